@@ -85,10 +85,10 @@ pub fn table(_: &Inputs) {
         ),
         ("Filter bank: 15 per sample and band", &all_bands, &one_band, 15.0 * 1_420.0 * samples),
         (
-            "In noise, whole: 2 per tap, 9 per power, and the network's",
+            "In noise, whole: 2 per tap, 11 per hair cell's sample, and the network's",
             &in_noise,
             &|| {},
-            2.0 * 2.6e10 + 9.0 * 4.0e9 + 4.5e10,
+            2.0 * 2.6e10 + 11.0 * 4.0e9 + 4.5e10,
         ),
     ];
     heading(&[

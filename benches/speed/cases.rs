@@ -35,7 +35,7 @@ pub fn run(case: &str, hrtf: &Path) -> Option<Cost> {
         Some(words) => (command(words, hrtf, folder.path()), libc::RUSAGE_CHILDREN),
         None => (library(case, hrtf, folder.path()), libc::RUSAGE_SELF),
     };
-    ms.ok().map(|ms| Cost { ms, frame_ms: [0.0; 2], peak_mb: peak_mb(who) })
+    ms.ok().map(|ms| Cost { ms, first_ms: ms, frame_ms: [0.0; 2], peak_mb: peak_mb(who) })
 }
 
 const LISTENER: Parameters = Parameters {

@@ -22,6 +22,8 @@ use std::process::Command;
 #[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Cost {
     pub ms: f64,
+    /// Until the first answer, which may be coarse.
+    pub first_ms: f64,
     /// For the window, the interface thread's slowest frame: in its own processor time, and by the clock.
     pub frame_ms: [f64; 2],
     pub peak_mb: f64,

@@ -154,7 +154,7 @@ pub fn window(inputs: &Inputs) {
         ("In noise: drag the SNR", "window In noise > slider Signal to noise"),
     ];
     over_inputs(inputs, "Window", &actions, |cost| {
-        format!("{} ({:.0}/{:.0})", time(cost.ms), cost.frame_ms[0], cost.frame_ms[1])
+        format!("{:.0} → {:.0} ({:.1}/{:.1})", cost.first_ms, cost.ms, cost.frame_ms[0], cost.frame_ms[1])
     });
 }
 

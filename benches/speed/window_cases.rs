@@ -3,10 +3,10 @@
 //! A frame is laid out and tessellated as on screen. Only the graphics driver's share is missing.
 
 use std::path::Path;
-
 use std::time::{Duration, Instant};
 
 use egui::{Event, Key, Modifiers, Rect, vec2};
+use pinna::gui::App;
 use pinna::numeric::statistics::quantile;
 
 use crate::inputs::Inputs;
@@ -28,19 +28,23 @@ impl Timed {
         Self { window: Window::with(launch, [1920.0, 1080.0]), slowest_ms: [0.0; 2] }
     }
 
-    /// Draws at 60 Hz, and whenever work ends, until nothing is left to compute. Returns the milliseconds.
-    fn finish(&mut self) -> f64 {
-        let started = Instant::now();
+    fn frame(&mut self) {
+        let harness = &mut self.window.harness;
+        harness.state_mut().slowest_frame_ms = [0.0; 2];
+        harness.step();
+        let (shapes, laying_out) = (harness.output().shapes.clone(), harness.state().slowest_frame_ms);
+        let tessellating = timed(|| _ = std::hint::black_box(harness.ctx.tessellate(shapes, 1.0)));
+        self.slowest_ms =
+            [0, 1].map(|clock| self.slowest_ms[clock].max(laying_out[clock] + tessellating[clock]));
+    }
+
+    /// Draws at 60 Hz, and whenever there is news, for as long as the window `is_unfinished`.
+    fn draw_while(&mut self, is_unfinished: impl Fn(&App) -> bool) {
         loop {
-            let (drawn, harness) = (Instant::now(), &mut self.window.harness);
-            harness.state_mut().slowest_frame_ms = [0.0; 2];
-            harness.step();
-            let (shapes, laying_out) = (harness.output().shapes.clone(), harness.state().slowest_frame_ms);
-            let tessellating = timed(|| _ = std::hint::black_box(harness.ctx.tessellate(shapes, 1.0)));
-            self.slowest_ms =
-                [0, 1].map(|clock| self.slowest_ms[clock].max(laying_out[clock] + tessellating[clock]));
-            if !self.window.app().is_busy() {
-                return 1e3 * started.elapsed().as_secs_f64();
+            let drawn = Instant::now();
+            self.frame();
+            if !is_unfinished(self.window.app()) {
+                return;
             }
             while !self.window.app().has_news() && drawn.elapsed() < FRAME {
                 std::thread::sleep(Duration::from_micros(250));
@@ -48,28 +52,59 @@ impl Timed {
         }
     }
 
-    /// Drags across a rectangle, and returns the median time of a move.
-    fn drag(&mut self, across: Rect) -> f64 {
-        let point = |step: u32| across.lerp_inside(vec2(0.3 + 0.025 * step as f32, 0.45));
-        self.window.button(point(0), true);
-        self.finish();
-        self.slowest_ms = [0.0; 2];
-        let started = Instant::now();
-        let moves = (1..=20).take_while(|&step| step < 4 || started.elapsed().as_secs() < 2).map(|step| {
-            self.window.harness.event(Event::PointerMoved(point(step)));
-            self.finish()
-        });
-        let median = quantile(moves, 0.5).unwrap();
-        self.window.button(point(20), false);
-        median
+    /// The milliseconds from `started` until everything has a first answer, and until all is final.
+    fn finish(&mut self, started: Instant) -> [f64; 2] {
+        self.draw_while(App::is_behind);
+        let first = ms_since(started);
+        if self.window.app().is_busy() {
+            self.draw_while(App::is_busy);
+        }
+        [first, ms_since(started)]
     }
 
-    fn click(&mut self, label: &str) -> f64 {
+    /// Drags across a rectangle, and returns the median times of [`Self::finish`] for a move.
+    ///
+    /// The pointer moves on once it has an answer. It lets go with every fourth move, which times the
+    /// final result, and once it pauses, so that a move interrupts the work on that.
+    fn drag(&mut self, across: Rect) -> [f64; 2] {
+        let point = |step: u32| across.lerp_inside(vec2(0.3 + 0.025 * step as f32, 0.45));
+        let mut times = [Vec::new(), Vec::new()];
+        self.window.button(point(0), true);
+        self.finish(Instant::now());
+        self.slowest_ms = [0.0; 2];
+        for step in 1..=20 {
+            let started = Instant::now();
+            self.window.harness.event(Event::PointerMoved(point(step)));
+            if step % 4 == 0 {
+                self.frame();
+                self.window.button(point(step), false);
+                times[1].push(self.finish(started)[1]);
+                self.window.button(point(step), true);
+                self.finish(started);
+            } else {
+                self.draw_while(App::is_behind);
+                times[0].push(ms_since(started));
+                std::thread::sleep(
+                    if step == 10 { 7 * FRAME } else { FRAME }.saturating_sub(started.elapsed()),
+                );
+            }
+        }
+        self.window.button(point(20), false);
+        times.map(|times| quantile(times, 0.5).unwrap())
+    }
+
+    fn click(&mut self, label: &str) -> [f64; 2] {
         let centre = self.window.control(label).rect().center();
+        let started = Instant::now();
         [true, false].into_iter().for_each(|pressed| self.window.button(centre, pressed));
         // A click takes effect in the frame after its own.
-        self.finish() + self.finish()
+        self.frame();
+        self.finish(started)
     }
+}
+
+fn ms_since(start: Instant) -> f64 {
+    1e3 * start.elapsed().as_secs_f64()
 }
 
 /// An action is some controls to click, then what is timed: `slider NAME`, `plot TITLE`, `click NAME` or `open`.
@@ -85,18 +120,17 @@ pub fn run(action: &str, hrtf: &Path, folder: &Path) -> Cost {
             label => timed.window.click(label),
         };
     }
-    let ms = match last.split_once(' ') {
+    let [first_ms, ms] = match last.split_once(' ') {
         Some(("slider", name)) => timed.drag(timed.window.rail(name)),
         Some(("plot", title)) => timed.drag(timed.window.plot(title)),
         Some(("click", label)) => timed.click(label),
         _ => {
             let started = Instant::now();
             timed.window.drop_files(&[hrtf]);
-            timed.finish();
-            1e3 * started.elapsed().as_secs_f64()
+            timed.finish(started)
         }
     };
-    Cost { ms, frame_ms: timed.slowest_ms, peak_mb: peak_mb(libc::RUSAGE_SELF) }
+    Cost { ms, first_ms, frame_ms: timed.slowest_ms, peak_mb: peak_mb(libc::RUSAGE_SELF) }
 }
 
 /// Ten minutes of dragging and switching files, with the memory after each.

@@ -198,6 +198,12 @@ impl std::ops::Index<Metric> for Metrics {
     }
 }
 
+impl std::ops::IndexMut<Metric> for Metrics {
+    fn index_mut(&mut self, metric: Metric) -> &mut Option<f64> {
+        &mut self.0[metric as usize]
+    }
+}
+
 impl Serialize for Metrics {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(Some(Metric::ALL.len()))?;

@@ -9,6 +9,7 @@ use super::features::bands::bandwidth_hz;
 use super::{Cue, Cues, Features};
 use crate::error::check_range;
 use crate::numeric::fourier::Fourier;
+use crate::progress::{Progress, Steps};
 use crate::{Ear, Hrtf, Result};
 
 /// What is done to the sound. The default does nothing.
@@ -105,10 +106,17 @@ impl Manipulation {
         10f64.powf(-0.1 * (plug_db + notch_db))
     }
 
-    /// Lowers the band levels and the ILD of `hrtf`'s features by what the plug and the notch take.
-    pub(super) fn attenuate(&self, levels: &mut Features, hrtf: &Hrtf, cues: Cues) {
+    /// Lowers the band levels and the ILD, at some `directions` of `hrtf`, by what the plug and the notch take.
+    pub(super) fn attenuate(
+        &self,
+        levels: &mut Features,
+        hrtf: &Hrtf,
+        directions: &[usize],
+        cues: Cues,
+        progress: &dyn Progress,
+    ) -> Result<()> {
         if self.plug.is_none() && self.notch.is_none() {
-            return;
+            return Ok(());
         }
         for ear in Ear::BOTH {
             for (column, &centre_hz) in levels.columns(Cue::of_ear(ear)).zip(&levels.frequencies_hz) {
@@ -118,7 +126,9 @@ impl Manipulation {
         }
         let ild_column = levels.columns(Cue::Ild).start;
         let ilds = levels.values.column_mut(ild_column);
-        ilds.into_iter().zip(self.ild_changes_db(hrtf)).for_each(|(ild, change)| *ild += change);
+        let changes = self.ild_changes_db(hrtf, directions, progress)?;
+        ilds.into_iter().zip(changes).for_each(|(ild, change)| *ild += change);
+        Ok(())
     }
 
     /// The mean gain under a gammatone's response.
@@ -133,13 +143,15 @@ impl Manipulation {
     }
 
     /// A notch takes more from the ear that has more energy there, so this differs by direction.
-    fn ild_changes_db(&self, hrtf: &Hrtf) -> Vec<f64> {
+    fn ild_changes_db(&self, hrtf: &Hrtf, directions: &[usize], progress: &dyn Progress) -> Result<Vec<f64>> {
         let plan = Fourier::new(hrtf.taps().max(512).next_power_of_two());
         let bin_hz = self.frequency_scale * hrtf.sample_rate_hz() / plan.len() as f64;
         let gains = Ear::BOTH.map(|ear| {
             (0..plan.spectrum.len()).map(|bin| self.power_gain(ear, bin as f64 * bin_hz)).collect::<Vec<_>>()
         });
-        let change = |fourier: &mut Fourier, direction: usize| {
+        let steps = Steps::new(progress, directions.len());
+        let change = |fourier: &mut Fourier, &direction: &usize| {
+            steps.begin()?;
             let [left, right] = Ear::BOTH.map(|ear| {
                 let bins =
                     fourier.forward(hrtf.stored_response(direction, ear).iter().map(|&tap| f64::from(tap)));
@@ -147,8 +159,8 @@ impl Manipulation {
                     bins.iter().zip(&gains[ear as usize]).map(|(bin, gain)| bin.norm_sqr() * gain).sum();
                 passed / bins.iter().map(|bin| bin.norm_sqr()).sum::<f64>()
             });
-            10.0 * (left / right).log10()
+            Ok(10.0 * (left / right).log10())
         };
-        (0..hrtf.directions().len()).into_par_iter().map_init(|| plan.clone(), change).collect()
+        directions.par_iter().map_init(|| plan.clone(), change).collect()
     }
 }

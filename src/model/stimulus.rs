@@ -1,35 +1,19 @@
 //! The sounds that a listener is given: through their own ears or someone else's, changed or not.
 
-use ndarray::{Array1, Array2, s};
-use serde::{Deserialize, Serialize};
-
-use super::{Cue, Cues, Features, Listener, Manipulation};
+use super::{Cue, Features, Listener, Manipulation, MatchedEars, Matching};
+use crate::progress::Unwatched;
 use crate::sphere::{ANGLE_ALLOWANCE_DEG, Nearest};
-use crate::{Direction, Ear, Error, Hrtf, Result};
+use crate::{Direction, Ear, Hrtf, Result};
 
 /// A measured direction farther than this from the one asked for is a poor stand-in.
 pub const FAR_MATCH_DEG: f64 = 10.0 + ANGLE_ALLOWANCE_DEG;
 
-/// How another HRTF's spectrum is brought to the listener's before it is heard.
-///
-/// Files differ in gain, length and equalisation by far more than ears do.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-pub enum Matching {
-    /// Remove the mean difference in each band of each ear.
-    #[default]
-    Spectrum,
-    /// Remove only the mean difference over all bands.
-    Level,
-    /// Take the file as it is.
-    None,
-}
-
 /// The features of each target, in the listener's bands.
 #[derive(Clone, Debug)]
 pub struct Stimulus {
-    features: Features,
+    pub(super) features: Features,
     /// For each band of one ear, whether the listener can use it.
-    audible: Vec<bool>,
+    pub(super) audible: Vec<bool>,
 }
 
 impl Stimulus {
@@ -46,27 +30,8 @@ impl Stimulus {
         matching: Matching,
         change: &Manipulation,
     ) -> Result<Self> {
-        change.validate()?;
-        let (own, options) = (&*listener.levels, listener.feature_options());
-        let hrtf = other.unwrap_or(listener.hrtf());
-        let plain = other.map_or_else(|| Ok(own.clone()), |other| Features::levels(other, options))?;
-        let (mut levels, mut shared) = in_bands_of(own, plain);
-        let offsets = other.map(|_| offsets(own, &levels, shared, matching)).transpose()?;
-        if change.frequency_scale != 1.0 {
-            (levels, shared) = in_bands_of(own, levels.scaled(hrtf, options, change.frequency_scale)?);
-        }
-        if let Some(offsets) = offsets {
-            levels.values -= &offsets;
-        }
-        change.attenuate(&mut levels, hrtf, options.cues);
-
-        let bands = own.frequencies_hz.iter().enumerate();
-        let mut audible: Vec<bool> =
-            bands.map(|(band, &hz)| band < shared && change.is_audible(hz)).collect();
-        if options.cues == Cues::Gradient {
-            audible = audible.array_windows().map(|&[low, high]| low && high).collect();
-        }
-        Ok(Self { features: levels.into_cues(options.cues), audible })
+        let all: Vec<usize> = (0..other.unwrap_or(listener.hrtf()).directions().len()).collect();
+        MatchedEars::new(listener, other, matching)?.stimulus(change, &all, &Unwatched)
     }
 
     /// The features of each target. Inaudible bands hold no meaning.
@@ -103,70 +68,33 @@ impl Stimulus {
 
     /// For each wanted direction, the nearest target and its distance in degrees.
     pub fn nearest(&self, wanted: &[Direction]) -> Vec<(usize, f64)> {
-        let nearest = Nearest::new(self.directions());
-        wanted.iter().map(|&direction| nearest.to(direction)).collect()
+        matches(self.directions(), wanted)
     }
 
     /// The targets nearest to the wanted directions, and a notice if any lies over 10° away.
     pub fn at(&self, wanted: &[Direction]) -> (Self, Option<String>) {
-        let matches = self.nearest(wanted);
-        let far = matches.iter().filter(|found| found.1 > FAR_MATCH_DEG).count();
-        let worst = matches.iter().zip(wanted).max_by(|a, b| a.0.1.total_cmp(&b.0.1)).filter(|_| far > 0);
-        let notice = worst.map(|(&(target, distance), asked)| {
-            format!(
-                "{far} of {} directions lie over 10° from any measurement. The farthest, {asked}, was moved \
-                 {distance:.0}° to {}.",
-                wanted.len(),
-                self.directions()[target]
-            )
-        });
-        (self.select(&matches.iter().map(|found| found.0).collect::<Vec<_>>()), notice)
+        let (targets, notice) = stand_ins(self.directions(), wanted);
+        (self.select(&targets), notice)
     }
 }
 
-/// Lays levels out in the listener's columns, and counts the bands that both have. Both sets of
-/// bands start alike, and end where their sample rates do.
-fn in_bands_of(listener: &Features, levels: Features) -> (Features, usize) {
-    let shared = listener.frequencies_hz.len().min(levels.frequencies_hz.len());
-    let mut values = Array2::zeros((levels.directions.len(), listener.values.ncols()));
-    for cue in Cue::ALL {
-        let (to, from) = (listener.columns(cue), levels.columns(cue));
-        let width = to.len().min(from.len());
-        let source = levels.values.slice(s![.., from.start..from.start + width]);
-        values.slice_mut(s![.., to.start..to.start + width]).assign(&source);
-    }
-    (listener.like(levels.directions, values), shared)
+fn matches(measured: &[Direction], wanted: &[Direction]) -> Vec<(usize, f64)> {
+    let nearest = Nearest::new(measured);
+    wanted.iter().map(|&direction| nearest.to(direction)).collect()
 }
 
-/// What to subtract from each column of the stimulus: its mean excess over the listener's levels.
-fn offsets(
-    listener: &Features,
-    stimulus: &Features,
-    shared: usize,
-    matching: Matching,
-) -> Result<Array1<f64>> {
-    let mut offsets = Array1::zeros(listener.values.ncols());
-    if matching == Matching::None {
-        return Ok(offsets);
-    }
-    let nearest = Nearest::new(&listener.directions);
-    let pairs = stimulus.directions.iter().map(|&direction| nearest.to(direction)).enumerate();
-    let pairs: Vec<(usize, usize)> =
-        pairs.filter(|pair| pair.1.1 <= FAR_MATCH_DEG).map(|(row, own)| (row, own.0)).collect();
-    if pairs.is_empty() {
-        return Err(Error::Value(
-            "the two HRTFs have no directions within 10° of each other, so they cannot be matched".into(),
-        ));
-    }
-    let columns = Ear::BOTH.map(|ear| listener.columns(Cue::of_ear(ear)).take(shared)).into_iter().flatten();
-    for column in columns.clone() {
-        let excess =
-            pairs.iter().map(|&(row, own)| stimulus.values[[row, column]] - listener.values[[own, column]]);
-        offsets[column] = excess.sum::<f64>() / pairs.len() as f64;
-    }
-    if matching == Matching::Level {
-        let mean = offsets.sum() / (2 * shared) as f64;
-        columns.for_each(|column| offsets[column] = mean);
-    }
-    Ok(offsets)
+/// The measured direction nearest to each wanted one, and a notice if any lies over 10° away.
+pub(crate) fn stand_ins(measured: &[Direction], wanted: &[Direction]) -> (Vec<usize>, Option<String>) {
+    let matches = matches(measured, wanted);
+    let far = matches.iter().filter(|found| found.1 > FAR_MATCH_DEG).count();
+    let worst = matches.iter().zip(wanted).max_by(|a, b| a.0.1.total_cmp(&b.0.1)).filter(|_| far > 0);
+    let notice = worst.map(|(&(target, distance), asked)| {
+        format!(
+            "{far} of {} directions lie over 10° from any measurement. The farthest, {asked}, was moved \
+             {distance:.0}° to {}.",
+            wanted.len(),
+            measured[target]
+        )
+    });
+    (matches.into_iter().map(|found| found.0).collect(), notice)
 }

@@ -79,6 +79,10 @@ impl WithSimd for Lanes {
     }
 }
 
+/// Keeps a local buffer's vectors from straddling cache lines, which would double the cost of reading them.
+#[repr(align(64))]
+pub(crate) struct Local<T>(pub(crate) T);
+
 /// One cache line of `f32`: a buffer of these never splits a vector between two lines.
 #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]

@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use super::{Ears, FileRef, FitView, PriorChoice, Scene, Settings, Setup};
 use crate::hrtf::{self, LoadOptions};
-use crate::model::{Design, Listener, Prior, Simulation, Stimulus, Template, TemplateOptions};
+use crate::model::{
+    Design, Listener, MatchedEars, Prior, Simulation, Stimulus, Template, TemplateOptions, stand_ins,
+};
+use crate::progress::Unwatched;
 use crate::table::{self, Group, TrialTable};
 use crate::{Direction, Hrtf, Result};
 
@@ -114,23 +117,33 @@ impl Loaded {
         ears.and(self.other_hrtf.as_ref()).unwrap_or(self.listener.hrtf())
     }
 
+    /// The listener's own ears, or `ears` before their manipulation.
+    pub fn matched(&self, ears: Option<Ears>) -> Result<MatchedEars<Arc<Hrtf>>> {
+        MatchedEars::new(&self.listener, ears.and(self.other_hrtf.clone()), ears.unwrap_or_default().matching)
+    }
+
     /// Every measured direction, through the listener's own ears or through `ears`.
     pub fn stimulus(&self, ears: Option<Ears>) -> Result<Stimulus> {
-        match ears {
-            Some(ears) => {
-                Stimulus::new(&self.listener, self.other_hrtf.as_deref(), ears.matching, &ears.manipulation)
-            }
-            None => Ok(Stimulus::own(&self.listener)),
+        self.stimulus_at(ears, &Vec::from_iter(0..self.heard_hrtf(ears).directions().len()))
+    }
+
+    fn stimulus_at(&self, ears: Option<Ears>, rows: &[usize]) -> Result<Stimulus> {
+        self.matched(ears)?.stimulus(&ears.unwrap_or_default().manipulation, rows, &Unwatched)
+    }
+
+    /// The setup's targets among the directions of [`Self::heard_hrtf`], and a notice if any had to be moved far.
+    pub fn target_rows(&self, ears: Option<Ears>) -> (Vec<usize>, Option<String>) {
+        let measured = self.heard_hrtf(ears).directions();
+        match &self.directions {
+            Some(wanted) => stand_ins(measured, wanted),
+            None => (Vec::from_iter(0..measured.len()), None),
         }
     }
 
-    /// The stimulus at the setup's targets, and a notice if any had to be moved far.
+    /// The stimulus at [`Self::target_rows`], with their notice.
     pub fn targets(&self, ears: Option<Ears>) -> Result<(Stimulus, Option<String>)> {
-        let all = self.stimulus(ears)?;
-        Ok(match &self.directions {
-            Some(wanted) => all.at(wanted),
-            None => (all, None),
-        })
+        let (rows, notice) = self.target_rows(ears);
+        Ok((self.stimulus_at(ears, &rows)?, notice))
     }
 
     /// The simulation of [`Self::targets`], with their notice.

@@ -103,7 +103,12 @@ impl App {
         self.jobs.is_busy() || self.document.is_opening() || !self.errands.is_empty()
     }
 
-    /// Whether some work has ended since the last frame.
+    /// Whether the last frame lacked even a first look at something that was asked for.
+    pub fn is_behind(&self) -> bool {
+        self.jobs.is_behind() || self.document.is_opening()
+    }
+
+    /// Whether some work has given its first answer or ended since the last frame.
     pub fn has_news(&self) -> bool {
         self.jobs.has_news()
     }
@@ -242,8 +247,7 @@ impl App {
 
     /// Once the user's hands rest, records the scene for undo and for the next launch.
     fn remember(&mut self) {
-        let is_resting = self.ctx.input(|input| !input.pointer.any_down() && input.keys_down.is_empty());
-        if is_resting && self.document.loaded.is_some() && !self.document.is_opening() {
+        if self.jobs.hands_rest() && self.document.loaded.is_some() && !self.document.is_opening() {
             let own = self.lecture.as_ref().map_or(&self.document.scene, |(lecture, _)| &lecture.interrupted);
             self.history.record(own);
             self.notices.extend(self.memory.store(&self.jobs, own));

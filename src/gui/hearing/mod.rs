@@ -1,135 +1,49 @@
 //! A listener's simulated trials and their pictures, as Explore, Compare and Fit all need them.
+//!
+//! Where all trials would outlast a frame, a first look comes before them. The picture of the source is
+//! final in it, since that needs the trials of one target only; the errors come from a sample.
 
 mod density;
+mod first_look;
 mod picture;
 mod real;
+mod run;
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 pub use density::{Dimension, response_plot};
 pub use picture::{Picture, PictureKey};
 pub use real::{RealTrials, RealTrialsTask};
+pub use run::{Run, RunKey};
 
-use super::jobs::{Jobs, Ready, Same, Task, Work};
-use super::plot::Heat;
+use super::jobs::{Jobs, Ready, Same, Task, Waiting, Work, quickly};
 use crate::Result;
-use crate::model::{Design, Estimates, Outcome, Parameters, Simulation};
-use crate::progress::Progress;
-use crate::scene::{Ears, Loaded, Settings};
+use crate::metrics::Metrics;
+use crate::progress::{Progress, Unwatched, stage};
+use crate::scene::ExploreMap;
+use crate::sphere::nearest;
+use first_look::{FRAME, Load};
+use run::{Part, Reach, Targets};
 
-/// Work beyond this many targets × repetitions × template directions takes over a frame, and is
-/// shown first from a few repetitions.
-const FRAME_OF_WORK: usize = 800_000_000;
+const LABEL: &str = "Simulating";
 
-/// Everything that decides the trials.
-#[derive(Clone, PartialEq)]
-pub struct RunKey {
-    pub loaded: Same<Loaded>,
-    pub design: Design,
-    pub ears: Option<Ears>,
-    pub parameters: Parameters,
-    /// Targets in place of the setup's own.
-    pub targets: Option<Same<RealTrials>>,
-}
-
-impl RunKey {
-    pub fn new(loaded: &Same<Loaded>, settings: &Settings, ears: Option<Ears>) -> Self {
-        Self {
-            loaded: loaded.clone(),
-            design: loaded.design(settings),
-            ears,
-            parameters: settings.parameters,
-            targets: None,
-        }
-    }
-
-    fn simulates_like(&self, other: &Self) -> bool {
-        *self == Self { parameters: self.parameters, ..other.clone() }
-    }
-
-    fn simulation(&self) -> Result<(Arc<Simulation>, Option<String>)> {
-        let Some(real) = &self.targets else {
-            return self
-                .loaded
-                .simulation(self.design.clone(), self.ears)
-                .map(|(simulation, notice)| (Arc::new(simulation), notice));
-        };
-        let stimulus = self.loaded.stimulus(self.ears)?.at(&real.targets()).0;
-        Ok((Arc::new(Simulation::new(&self.loaded.listener, stimulus, self.design.clone())?), None))
-    }
-}
-
-/// The trials at all targets.
-pub struct Run {
-    pub key: RunKey,
-    pub simulation: Arc<Simulation>,
-    /// About targets that had to be moved far.
-    pub notice: Option<String>,
-    pub estimates: Arc<Estimates>,
-    pub outcome: Outcome,
-    /// Response against target, for each [`Dimension`].
-    densities: [Arc<Heat>; 2],
-    pub elapsed: Duration,
-}
-
-impl Run {
-    /// Recomputes only what differs from `earlier`, and passes a quick first look to `preview` if the rest is slow.
-    fn new(
-        key: &RunKey,
-        earlier: Option<&Arc<Self>>,
-        progress: &dyn Progress,
-        preview: impl FnOnce(Self) -> Result<()>,
-    ) -> Result<Arc<Self>> {
-        let started = Instant::now();
-        let earlier = earlier.filter(|earlier| earlier.key.simulates_like(key));
-        let whole = earlier.filter(|earlier| earlier.estimates.indices.ncols() == key.design.repetitions);
-        if let Some(same) = whole.filter(|earlier| earlier.key == *key) {
-            return Ok(same.clone());
-        }
-        let (simulation, notice) = earlier.map_or_else(
-            || key.simulation(),
-            |earlier| Ok((earlier.simulation.clone(), earlier.notice.clone())),
-        )?;
-        let finish = |estimates: Arc<Estimates>| -> Result<Self> {
-            let outcome = simulation.outcome(&key.parameters, [Ok(&*estimates)])?;
-            let densities = Dimension::BOTH.map(|dimension| Arc::new(density::heat(&outcome, dimension)));
-            Ok(Self {
-                key: key.clone(),
-                simulation: simulation.clone(),
-                notice: notice.clone(),
-                estimates,
-                outcome,
-                densities,
-                elapsed: started.elapsed(),
-            })
-        };
-        if let Some(earlier) = whole.filter(|earlier| earlier.key.parameters.perceives_like(&key.parameters))
-        {
-            return finish(earlier.estimates.clone()).map(Arc::new);
-        }
-        let per_repetition = simulation.targets().len() * simulation.template().directions().len();
-        if per_repetition * key.design.repetitions > FRAME_OF_WORK && key.design.repetitions > 64 {
-            preview(finish(Arc::new(simulation.first_estimates(&key.parameters, 16, progress)?))?)?;
-        }
-        finish(Arc::new(simulation.estimates(&key.parameters, progress)?)).map(Arc::new)
-    }
-
-    /// For the status bar.
-    pub fn summary(&self) -> String {
-        let milliseconds = 1e3 * self.elapsed.as_secs_f64();
-        format!(
-            "{} trials in {milliseconds:.*} ms",
-            super::widgets::count(self.outcome.trials),
-            usize::from(milliseconds < 10.0)
-        )
-    }
-}
-
-/// A run, with the picture of one source if one was asked for.
+/// A run or a first look at it, with the picture of one source if one was asked for.
 pub struct Heard {
     pub run: Arc<Run>,
-    picture: Option<Picture>,
+    pub metrics: Metrics,
+    picture: Option<Arc<Picture>>,
+    kept: Kept,
+}
+
+/// The latest work of each kind, for the next to build on.
+#[derive(Clone, Default)]
+struct Kept {
+    whole: Option<Arc<Run>>,
+    look: Option<Arc<Run>>,
+    /// The look at the settings of `whole`.
+    anchor: Option<Arc<Run>>,
+    /// How much longer than [`Load::time`] this machine took, with these sliders.
+    slowness: Option<f64>,
 }
 
 impl Heard {
@@ -138,6 +52,11 @@ impl Heard {
     pub fn picture(&self) -> &Picture {
         self.picture.as_ref().expect("a picture was asked for")
     }
+
+    /// The last run that had all its trials.
+    pub fn whole(&self) -> Ready<&Run> {
+        self.kept.whole.as_deref().ok_or(Waiting::Busy(LABEL))
+    }
 }
 
 /// Keeps one listener's [`Heard`] up to date.
@@ -145,18 +64,166 @@ pub struct Hearing(Task<(RunKey, Option<PictureKey>), Heard>);
 
 impl Default for Hearing {
     fn default() -> Self {
-        Self(Task::quick("Simulating"))
+        Self(Task::waiting(LABEL))
     }
 }
 
 impl Hearing {
     pub fn get(&mut self, jobs: &Jobs, run: RunKey, picture: Option<PictureKey>) -> Ready<Arc<Heard>> {
         self.0.get(jobs, (run, picture), |(run, picture), work: &Work<Heard>| {
-            let heard = |run: Arc<Run>| {
-                Ok(Heard { picture: picture.as_ref().map(|key| Picture::new(&run, key)).transpose()?, run })
-            };
-            let preview = |run: Run| heard(Arc::new(run)).map(|heard| work.publish(|| heard));
-            heard(Run::new(run, work.previous.as_ref().map(|earlier| &earlier.run), work, preview)?)
+            hear(run, picture.as_ref(), work.previous.as_deref(), work, |look| work.refine(look))
         })
+    }
+}
+
+/// Passes a first look to `show` if the rest is slow, and stops if that says so.
+fn hear(
+    key: &RunKey,
+    picture_key: Option<&PictureKey>,
+    earlier: Option<&Heard>,
+    progress: &dyn Progress,
+    show: impl FnOnce(Heard) -> Result<()>,
+) -> Result<Heard> {
+    let targets = quickly(|| Targets::of(key, earlier.map(|earlier| &*earlier.run)))?;
+    let mut kept = earlier.map(|earlier| earlier.kept.clone()).unwrap_or_default();
+    let (load, reach) =
+        (Load::of(key, &targets), Reach::between(kept.whole.as_deref(), key, &targets, Part::Whole));
+
+    // Only the map of errors has to wait for the other targets.
+    let of_errors = picture_key.filter(|picture| picture.map == ExploreMap::Errors);
+    let draw = |picture: &PictureKey, run: Option<&Run>| -> Result<Arc<Picture>> {
+        let (target, earlier) = (
+            nearest(&targets.directions, picture.source),
+            earlier.and_then(|earlier| earlier.picture.as_ref()),
+        );
+        let source =
+            Run::new(key, &targets, Part::One(target), earlier.map(|earlier| &earlier.source), &Unwatched)?;
+        Picture::new(source, run, picture).map(Arc::new)
+    };
+    let draw_source =
+        || picture_key.filter(|_| of_errors.is_none()).map(|picture| draw(picture, None)).transpose();
+    let draw_errors = |run: &Run| of_errors.map(|picture| draw(picture, Some(run))).transpose();
+
+    let mut source = None;
+    if let Some(sample) =
+        load.sample().filter(|_| load.time(reach).mul_f64(kept.slowness.unwrap_or(1.0)) > FRAME)
+    {
+        show(quickly(|| -> Result<Heard> {
+            let (look, drawn) =
+                rayon::join(|| kept.look_at(key, &targets, sample, reach, progress), draw_source);
+            let ((run, metrics), drawn) = (look?, drawn?);
+            source.clone_from(&drawn);
+            Ok(Heard { picture: draw_errors(&run)?.or(drawn), run, metrics, kept: kept.clone() })
+        })?)?;
+    }
+    quickly(|| {
+        let run = Run::new(key, &targets, Part::Whole, kept.whole.as_ref(), progress)?;
+        // A first run also draws its noise, and says little about the next.
+        if !matches!(reach, Reach::Nothing | Reach::Everything) {
+            kept.slowness = Some(run.elapsed.div_duration_f64(load.time(reach)));
+        }
+        if reach != Reach::Nothing {
+            (kept.whole, kept.anchor) = (Some(run.clone()), kept.look.clone());
+        }
+        let source = if source.is_some() { source } else { draw_source()? };
+        Ok(Heard { picture: draw_errors(&run)?.or(source), metrics: run.outcome.metrics, run, kept })
+    })
+}
+
+impl Kept {
+    /// A first look, with its metrics steadied if the last whole run is of the same kind.
+    fn look_at(
+        &mut self,
+        key: &RunKey,
+        targets: &Same<Targets>,
+        sample: Part,
+        reach: Reach,
+        progress: &dyn Progress,
+    ) -> Result<(Arc<Run>, Metrics)> {
+        let unreported = stage(progress, 0.0, 0.0);
+        let look = Run::new(key, targets, sample, self.look.as_ref(), &unreported)?;
+        let mut metrics = look.outcome.metrics;
+        if let Some(whole) = self.whole.as_ref().filter(|_| reach != Reach::Everything) {
+            let anchor =
+                Run::new(&whole.key, targets, sample, self.anchor.as_ref().or(Some(&look)), &unreported)?;
+            metrics = first_look::steadied(metrics, &anchor.outcome.metrics, &whole.outcome.metrics);
+            self.anchor = Some(anchor);
+        }
+        Ok((self.look.insert(look).clone(), metrics))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    use crate::metrics::Metric;
+    use crate::scene::{Ears, Loaded, Scene};
+
+    /// A scene with more trials than a frame has room for.
+    fn slow_scene() -> (Scene, Same<Loaded>) {
+        let mut scene = Scene::default();
+        scene.model.repetitions = 500;
+        let loaded = Loaded::new(&scene.model.setup, None).unwrap();
+        (scene, Same(Arc::new(loaded)))
+    }
+
+    /// The first look and the whole. How fast this machine was is forgotten, so that nothing depends on it.
+    fn both(key: &RunKey, scene: &Scene, earlier: Option<&Heard>) -> [Heard; 2] {
+        let (picture, mut first) = (PictureKey::of(scene, false), None);
+        let show = |look| {
+            first = Some(look);
+            Ok(())
+        };
+        let mut whole = hear(key, Some(&picture), earlier, &Unwatched, show).unwrap();
+        whole.kept.slowness = None;
+        [first.unwrap(), whole]
+    }
+
+    #[test]
+    fn a_first_look_has_the_final_picture_and_the_whole_is_the_librarys() {
+        let (mut scene, loaded) = slow_scene();
+        scene.ears.manipulation.frequency_scale = 1.1;
+        for ears in [None, Some(scene.ears)] {
+            let key = RunKey::new(&loaded, &scene.model, ears);
+            let [look, whole] = both(&key, &scene, None);
+            let simulation = loaded.simulation(key.design.clone(), ears).unwrap().0;
+            assert_eq!(whole.run.outcome, simulation.run(&key.parameters).unwrap());
+            assert!(look.run.outcome.trials * 10 < whole.run.outcome.trials && look.whole().is_err());
+            assert!(
+                look.run.summary().starts_with("First look: ") && whole.run.summary().starts_with("355,000")
+            );
+            let target = nearest(simulation.targets(), scene.source());
+            assert_eq!(look.picture().source.outcome.targets, whole.run.outcome.targets[target..=target]);
+            assert!(std::ptr::eq(look.picture(), whole.picture()));
+        }
+    }
+
+    #[test]
+    fn the_numbers_do_not_jump_between_a_first_look_and_the_whole() {
+        let (scene, loaded) = slow_scene();
+        let mut key = RunKey::new(&loaded, &scene.model, Some(Ears::default()));
+        let [_, mut earlier] = both(&key, &scene, None);
+        for step in 0..4 {
+            match (step % 2, &mut key.ears) {
+                (0, Some(ears)) => ears.manipulation.frequency_scale *= 1.002,
+                _ => key.parameters.sigma_spectral *= 1.01,
+            }
+            let [look, whole] = both(&key, &scene, Some(&earlier));
+            for metric in Metric::MAIN {
+                let [first, last] = [&look, &whole].map(|heard| heard.metrics[metric].unwrap());
+                assert!((first - last).abs() < 0.25, "{metric:?} went from {first} to {last}");
+            }
+            earlier = whole;
+        }
+    }
+
+    #[test]
+    fn quick_work_has_no_first_look() {
+        let (mut scene, loaded) = slow_scene();
+        scene.model.repetitions = 100;
+        let key = RunKey::new(&loaded, &scene.model, None);
+        let heard = hear(&key, None, None, &Unwatched, |_| Err(crate::Error::Cancelled));
+        assert_eq!(heard.unwrap().run.outcome.trials, 71_000);
     }
 }

@@ -12,7 +12,7 @@ use crate::metrics::Metric;
 use crate::model::{Cue, Evidence};
 use crate::numeric::statistics::argmax;
 use crate::scene::{ExploreMap, Scene};
-use crate::sphere::{Nearest, nearest, spiral, t_design};
+use crate::sphere::{Nearest, spiral, t_design};
 use crate::{Direction, Result};
 
 /// At most this many responses are drawn, and this many trials averaged.
@@ -47,6 +47,8 @@ impl PictureKey {
 pub struct Picture {
     /// The measured direction that the source snapped to.
     pub target: Direction,
+    /// The trials at that one target.
+    pub source: Arc<Run>,
     pub title: String,
     pub map: SphereMap,
     /// The lines around the most probable half.
@@ -56,33 +58,36 @@ pub struct Picture {
 }
 
 impl Picture {
-    pub(super) fn new(run: &Run, key: &PictureKey) -> Result<Self> {
-        let (simulation, parameters) = (&*run.simulation, &run.key.parameters);
-        let index = nearest(simulation.targets(), key.source);
-        let (target, template) = (simulation.targets()[index], simulation.template());
-        let draw = (key.map == ExploreMap::OneDraw).then(|| key.draw % run.estimates.indices.ncols());
-        let (evidence, mesh) =
-            (simulation.evidence(parameters, index, draw)?, Mesh::of(template.directions()));
-        let factors = || key.with_factors.then(|| factors(run, &evidence, &mesh, target, key.logarithmic));
-        let main = || match key.map {
-            ExploreMap::Errors => Ok(errors(run, key.metric, target)),
-            _ => probabilities(run, key, index, draw, &evidence.posterior, &mesh),
+    /// The map of errors is made from `all`, and every other from `source` alone.
+    pub(super) fn new(source: Arc<Run>, all: Option<&Run>, key: &PictureKey) -> Result<Self> {
+        let (simulation, target) = (&*source.simulation, source.simulation.targets()[0]);
+        let draw = (key.map == ExploreMap::OneDraw).then(|| key.draw % source.estimates.indices.ncols());
+        let evidence = simulation.evidence(&source.key.parameters, 0, draw)?;
+        let mesh = Mesh::of(simulation.template().directions());
+        let factors =
+            || key.with_factors.then(|| factors(&source, &evidence, &mesh, target, key.logarithmic));
+        let main = || match all {
+            Some(all) => Ok(errors(all, key.metric, target)),
+            None => probabilities(&source, key, draw, &evidence.posterior, &mesh),
         };
-        let (factors, picture) = rayon::join(factors, main);
-        Ok(Self { factors, ..picture? })
+        let (factors, main) = rayon::join(factors, main);
+        let (title, map, core) = main?;
+        Ok(Self { target, source, title, map, core, factors })
     }
 }
+
+/// A title, a map, and the lines around its most probable half.
+type Main = (String, SphereMap, Vec<Vec<Direction>>);
 
 fn probabilities(
     run: &Run,
     key: &PictureKey,
-    index: usize,
     draw: Option<usize>,
     posterior: &[f64],
     mesh: &Arc<Mesh>,
-) -> Result<Picture> {
+) -> Result<Main> {
     let (simulation, parameters, target) =
-        (&*run.simulation, &run.key.parameters, run.simulation.targets()[index]);
+        (&*run.simulation, &run.key.parameters, run.simulation.targets()[0]);
     let percent = |values: &[f64]| {
         Field::probability(
             mesh,
@@ -95,10 +100,10 @@ fn probabilities(
     let (title, field) = match (key.map, draw) {
         (ExploreMap::Averaged, _) => (
             format!("Mean posterior for {target}"),
-            percent(&simulation.mean_posterior(parameters, index, 0..shown)?),
+            percent(&simulation.mean_posterior(parameters, 0, 0..shown)?),
         ),
         (ExploreMap::Responses, _) => {
-            let density = simulation.response_density(parameters, &run.estimates, index, t_design());
+            let density = simulation.response_density(parameters, &run.estimates, 0, t_design());
             (
                 format!("Responses to {target}"),
                 Field::probability(&Mesh::of(t_design()), density, "Density (1/sr)", key.logarithmic),
@@ -109,7 +114,7 @@ fn probabilities(
     };
     let [core, most] = field.regions([0.5, 0.95]);
     let responses: Vec<Direction> =
-        simulation.trials(parameters, &run.estimates, index).iter().map(|trial| trial.response).collect();
+        simulation.trials(parameters, &run.estimates, 0).iter().map(|trial| trial.response).collect();
     let mut marks = vec![
         Marks::paths("95%", Mark::Dashed, Ink::Overlay, most),
         Marks::paths("50%", Mark::Line, Ink::Overlay, core.clone()),
@@ -129,10 +134,10 @@ fn probabilities(
         completed_below_deg: simulation.template().completed_below_deg(),
         is_main: true,
     };
-    Ok(Picture { target, title, map, core, factors: None })
+    Ok((title, map, core))
 }
 
-fn errors(run: &Run, metric: Metric, target: Direction) -> Picture {
+fn errors(run: &Run, metric: Metric, target: Direction) -> Main {
     let metric = if metric == Metric::PolarGain { Metric::GreatCircle } else { metric };
     let targets = &run.outcome.targets;
     // Far to the side, a few stray responses would be all that a polar metric had to go by.
@@ -163,7 +168,7 @@ fn errors(run: &Run, metric: Metric, target: Direction) -> Picture {
     let marks =
         vec![Marks::arcs("To the mean response", Mark::Arrow, Ink::Overlay, biases), Marks::target(target)];
     let map = SphereMap { field: Some(Arc::new(field)), marks, completed_below_deg: None, is_main: true };
-    Picture { target, title: format!("{} by target", metric.label()), map, core: Vec::new(), factors: None }
+    (format!("{} by target", metric.label()), map, Vec::new())
 }
 
 fn factors(run: &Run, evidence: &Evidence, mesh: &Arc<Mesh>, target: Direction, logarithmic: bool) -> Plot {

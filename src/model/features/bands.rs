@@ -9,6 +9,7 @@ use super::Cues;
 use crate::error::check_range;
 use crate::hrtf::{Measurements, interaural};
 use crate::numeric::simd::{self, Aligned, MAX_LANES};
+use crate::progress::{Progress, Steps};
 use crate::{Ear, Error, Result};
 
 /// Responses that are filtered side by side. One vector alone would wait for its own results.
@@ -37,29 +38,32 @@ pub(in crate::model) fn bandwidth_hz(centre_hz: f64) -> f64 {
     1.0186 * (24.7 + centre_hz / 9.265)
 }
 
-/// Measurements × ears × bands, in dB, for responses divided by `reference`.
+/// The `rows` of a set × ears × bands, in dB, for responses divided by `reference`.
 pub(super) fn levels_db(
     set: &Measurements,
+    rows: &[usize],
     centres_hz: &[f64],
     frequency_scale: f64,
     cues: Cues,
     reference: f64,
-) -> Vec<f64> {
+    progress: &dyn Progress,
+) -> Result<Vec<f64>> {
     // Playing a response faster moves its spectrum up, and spreads its energy over more hertz.
     let rate_hz = set.sample_rate_hz * frequency_scale;
     let offset_db = if cues == Cues::Energy { 10.0 * frequency_scale.log10() } else { 0.0 };
     let filters: Vec<Gammatone> = centres_hz.iter().map(|&hz| Gammatone::new(hz, rate_hz)).collect();
     let longest_ring = filters.iter().map(|filter| filter.ring).max().unwrap_or(0);
     let (taps, bands) = (set.taps(), filters.len());
-    let mut levels = vec![0.0; 2 * set.directions.len() * bands];
-    levels.par_chunks_mut(BATCH * bands).enumerate().for_each(|(batch, levels)| {
+    let mut levels = vec![0.0; 2 * rows.len() * bands];
+    let steps = Steps::new(progress, (2 * rows.len()).div_ceil(BATCH) * bands);
+    levels.par_chunks_mut(BATCH * bands).enumerate().try_for_each(|(batch, levels)| {
         // This offset keeps the filters' decay from reaching slow denormal numbers.
         const OFFSET: f32 = 1e-15;
         let mut input = Aligned::zeros((taps + longest_ring) * BATCH);
         input.fill(OFFSET);
         let load = |lane: usize| {
             let index = batch * BATCH + lane;
-            let response = set.response(index / 2, Ear::BOTH[index % 2]);
+            let response = set.response(rows[index / 2], Ear::BOTH[index % 2]);
             // Each response is filtered at a peak of 1, so that no file's units can overflow.
             let peak = interaural::peak(response);
             input[lane..].iter_mut().step_by(BATCH).zip(response).for_each(|(slot, tap)| *slot += tap / peak);
@@ -67,6 +71,7 @@ pub(super) fn levels_db(
         };
         let peaks: Vec<f64> = (0..levels.len() / bands).map(load).collect();
         for (band, filter) in filters.iter().enumerate() {
+            steps.begin()?;
             let input = &input[..(taps + filter.ring) * BATCH];
             let sums = simd::run(Filtering { pole: filter.pole, input, squared: cues == Cues::Energy });
             for (lane, peak) in peaks.iter().enumerate() {
@@ -75,8 +80,9 @@ pub(super) fn levels_db(
                 levels[lane * bands + band] = 10.0 * mean.log10() + offset_db;
             }
         }
-    });
-    levels
+        Ok::<(), Error>(())
+    })?;
+    Ok(levels)
 }
 
 /// Four equal complex one-pole filters in a row.

@@ -8,6 +8,7 @@ use ndarray::{Array2, ArrayView1, ArrayView2, Axis, s};
 use serde::{Deserialize, Serialize};
 
 use crate::hrtf::interaural;
+use crate::progress::{Progress, Unwatched};
 use crate::sphere::Nearest;
 use crate::{Direction, Ear, Error, Hrtf, Result};
 
@@ -93,19 +94,30 @@ impl Features {
 
     /// The features before any gradient is taken.
     pub(super) fn levels(hrtf: &Hrtf, options: &FeatureOptions) -> Result<Self> {
-        Self::with_bands(hrtf, options, 1.0, || binaural(hrtf))
+        let all: Vec<usize> = (0..hrtf.directions().len()).collect();
+        Self::with_bands(hrtf, &all, options, 1.0, || binaural(hrtf, &all), &Unwatched)
     }
 
-    /// These levels of `hrtf` with its spectra moved up in frequency. The ITD and ILD stay.
-    pub(super) fn scaled(&self, hrtf: &Hrtf, options: &FeatureOptions, frequency_scale: f64) -> Result<Self> {
-        Self::with_bands(hrtf, options, frequency_scale, || self.values.slice(s![.., ..2]).to_owned())
+    /// These levels, of some `directions` of `hrtf`, with its spectra moved up in frequency. The ITD and ILD stay.
+    pub(super) fn scaled(
+        &self,
+        hrtf: &Hrtf,
+        directions: &[usize],
+        options: &FeatureOptions,
+        frequency_scale: f64,
+        progress: &dyn Progress,
+    ) -> Result<Self> {
+        let binaural = || self.values.slice(s![.., ..2]).to_owned();
+        Self::with_bands(hrtf, directions, options, frequency_scale, binaural, progress)
     }
 
     fn with_bands(
         hrtf: &Hrtf,
+        directions: &[usize],
         options: &FeatureOptions,
         frequency_scale: f64,
         binaural: impl FnOnce() -> Array2<f64> + Send,
+        progress: &dyn Progress,
     ) -> Result<Self> {
         let set = hrtf.measurements();
         let frequencies_hz =
@@ -119,10 +131,12 @@ impl Features {
         let reference = Ear::BOTH.map(|ear| interaural::peak(hrtf.stored_response(ahead, ear)));
         let reference = f64::from(reference[0].max(reference[1]));
         let (binaural, levels) = rayon::join(binaural, || {
-            bands::levels_db(set, &frequencies_hz, frequency_scale, options.cues, reference)
+            let rows = measured_rows(hrtf, directions);
+            bands::levels_db(set, &rows, &frequencies_hz, frequency_scale, options.cues, reference, progress)
         });
-        let values = side_by_side(&[binaural.view(), mean_of_repeats(hrtf, &levels).view()]);
-        Ok(Self { directions: hrtf.directions().to_vec(), frequencies_hz, values })
+        let values = side_by_side(&[binaural.view(), mean_of_repeats(hrtf, directions, &levels?).view()]);
+        let directions = directions.iter().map(|&direction| hrtf.directions()[direction]).collect();
+        Ok(Self { directions, frequencies_hz, values })
     }
 
     /// Takes the positive gradient of band levels, if that is the kind of cue.
@@ -200,22 +214,27 @@ impl Features {
 }
 
 /// Directions × (warped ITD, ILD).
-fn binaural(hrtf: &Hrtf) -> Array2<f64> {
-    let set = hrtf.measurements();
-    let rows: Vec<usize> = (0..set.directions.len()).collect();
+fn binaural(hrtf: &Hrtf, directions: &[usize]) -> Array2<f64> {
+    let (set, rows) = (hrtf.measurements(), measured_rows(hrtf, directions));
     let both = |(&row, itd_s): (&usize, f64)| [warp_itd(itd_s), interaural::level_difference_db(set, row)];
     let values: Vec<f64> =
         rows.iter().zip(interaural::time_differences_s(set, &rows)).flat_map(both).collect();
-    mean_of_repeats(hrtf, &values)
+    mean_of_repeats(hrtf, directions, &values)
 }
 
-/// From as many values for each measurement, their means for each distinct direction.
-fn mean_of_repeats(hrtf: &Hrtf, values: &[f64]) -> Array2<f64> {
-    let width = values.len() / hrtf.measurements().directions.len();
-    let mut means = Array2::zeros((hrtf.directions().len(), width));
-    for (mut mean, rows) in means.outer_iter_mut().zip(hrtf.rows()) {
-        for &row in rows {
-            mean.scaled_add(1.0 / rows.len() as f64, &ArrayView1::from(&values[row * width..][..width]));
+/// The measurements at each of some directions in turn.
+fn measured_rows(hrtf: &Hrtf, directions: &[usize]) -> Vec<usize> {
+    directions.iter().flat_map(|&direction| &hrtf.rows()[direction]).copied().collect()
+}
+
+/// From as many values for each of the [`measured_rows`], their means for each direction.
+fn mean_of_repeats(hrtf: &Hrtf, directions: &[usize], values: &[f64]) -> Array2<f64> {
+    let repeats = directions.iter().map(|&direction| hrtf.rows()[direction].len());
+    let width = values.len() / repeats.clone().sum::<usize>();
+    let (mut means, mut rows) = (Array2::zeros((directions.len(), width)), values.chunks(width));
+    for (mut mean, repeats) in means.outer_iter_mut().zip(repeats) {
+        for row in rows.by_ref().take(repeats) {
+            mean.scaled_add(1.0 / repeats as f64, &ArrayView1::from(row));
         }
     }
     means

@@ -11,6 +11,7 @@ mod posterior;
 mod search;
 mod tables;
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -23,7 +24,7 @@ pub use posterior::Evidence;
 
 use super::{Cue, CueSet, Listener, Parameter, Parameters, Prior, Stimulus, Template};
 use crate::error::check_limit;
-use crate::progress::Progress;
+use crate::progress::{Progress, Steps};
 use crate::{Direction, Error, Result};
 use noise::{DRAWS, Noise};
 use tables::{Tables, Weights};
@@ -74,6 +75,8 @@ pub struct Simulation {
     template: Arc<Template>,
     stimulus: Stimulus,
     design: Design,
+    /// The number of its first target among all that the noise is drawn for.
+    first: usize,
     /// For each column of the features, whether it enters the likelihood.
     in_use: Vec<bool>,
     log_prior_shape: Vec<f64>,
@@ -96,6 +99,22 @@ impl Simulation {
         Self::sharing_draws(listener, stimulus, design, Sharing::METRICS)
     }
 
+    /// The trials that the targets of `stimulus` have in a simulation of `among` targets, where they
+    /// are numbered from `first`. The others cost nothing.
+    pub fn excerpt(
+        listener: &Listener,
+        stimulus: Stimulus,
+        design: Design,
+        first: usize,
+        among: usize,
+    ) -> Result<Self> {
+        let count = stimulus.directions().len();
+        if first.saturating_add(count) > among {
+            return Err(Error::Value(format!("{count} targets from number {first} are not among {among}")));
+        }
+        Self::numbered(listener, stimulus, design, Sharing::METRICS, [first, among])
+    }
+
     /// As [`Self::new`], with another choice of how noise is shared between targets.
     pub(crate) fn sharing_draws(
         listener: &Listener,
@@ -103,10 +122,20 @@ impl Simulation {
         design: Design,
         sharing: Sharing,
     ) -> Result<Self> {
+        let among = stimulus.directions().len();
+        Self::numbered(listener, stimulus, design, sharing, [0, among])
+    }
+
+    fn numbered(
+        listener: &Listener,
+        stimulus: Stimulus,
+        design: Design,
+        sharing: Sharing,
+        [first, among]: [usize; 2],
+    ) -> Result<Self> {
         let template = listener.template().clone();
         let features = template.features();
-        let targets = stimulus.directions().len();
-        if targets == 0 || design.repetitions == 0 {
+        if stimulus.directions().is_empty() || design.repetitions == 0 {
             return Err(Error::Value("a simulation needs at least one target and one repetition".into()));
         }
         if stimulus.features().frequencies_hz() != features.frequencies_hz() {
@@ -114,7 +143,7 @@ impl Simulation {
         }
         check_limit(
             "simulated trials",
-            (targets as u64).saturating_mul(design.repetitions as u64),
+            (among as u64).saturating_mul(design.repetitions as u64),
             MAX_TRIALS,
         )?;
         let audible = [&[true; 2], stimulus.audible(), stimulus.audible()].concat();
@@ -125,8 +154,8 @@ impl Simulation {
             .collect();
         let log_prior_shape = design.prior.log_shape(template.directions())?;
         let tables = Tables::new(features, stimulus.features(), &in_use, &log_prior_shape);
-        let noise = Noise::new(&template, &tables, &in_use, &design, sharing);
-        Ok(Self { template, stimulus, design, in_use, log_prior_shape, tables, noise })
+        let noise = Noise::new(&template, among, &in_use, &design, sharing);
+        Ok(Self { template, stimulus, design, first, in_use, log_prior_shape, tables, noise })
     }
 
     /// The listener's template.
@@ -191,7 +220,7 @@ impl Simulation {
     }
 
     fn batch_repetitions(&self) -> usize {
-        (BATCH_TRIALS / self.targets().len()).max(1).next_multiple_of(DRAWS)
+        (BATCH_TRIALS / self.noise.targets()).max(1).next_multiple_of(DRAWS)
     }
 
     /// `repetitions` starts at a multiple of [`DRAWS`].
@@ -202,15 +231,15 @@ impl Simulation {
         progress: &dyn Progress,
     ) -> Result<Estimates> {
         let mut indices = Array2::zeros((self.targets().len(), repetitions.len()));
-        let groups = self.noise.groups();
-        let mut rows_by_group: Vec<Vec<&mut [u16]>> = (0..groups).map(|_| Vec::new()).collect();
+        let mut groups: BTreeMap<usize, (Vec<usize>, Vec<&mut [u16]>)> = BTreeMap::new();
         let rows = indices.as_slice_mut().expect("made in standard layout").chunks_mut(repetitions.len());
-        rows.enumerate().for_each(|(target, row)| rows_by_group[target % groups].push(row));
+        for (target, row) in rows.enumerate() {
+            groups.entry(self.noise.seat(self.first + target).group).or_default().extend([(target, row)]);
+        }
 
         let blocks = repetitions.len().div_ceil(DRAWS);
-        let done = std::sync::atomic::AtomicUsize::new(0);
-        rows_by_group.into_par_iter().enumerate().try_for_each(|(group, rows)| {
-            let members: Vec<usize> = self.noise.members(group).collect();
+        let steps = Steps::new(progress, groups.len() * blocks);
+        Vec::from_iter(groups).into_par_iter().try_for_each(|(group, (members, rows))| {
             let lists = candidates::for_targets(&self.tables, weights, &members);
             // Taken from side to side, each member finds most of its candidates still in the cache.
             let mut turns: Vec<usize> = (0..members.len()).collect();
@@ -219,8 +248,7 @@ impl Simulation {
             let columns: Vec<Vec<&mut [u16]>> =
                 (0..blocks).map(|_| rows.iter_mut().flat_map(Iterator::next).collect()).collect();
             columns.into_par_iter().enumerate().try_for_each(|(block, mut winners)| {
-                let done = done.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
-                progress.report(done as f64 / (groups * blocks) as f64)?;
+                steps.begin()?;
                 let draws = self.noise.block(&self.tables, group, repetitions.start / DRAWS + block);
                 for &member in &turns {
                     search::most_probable(
@@ -228,7 +256,7 @@ impl Simulation {
                         weights,
                         &lists[member],
                         &draws,
-                        member,
+                        self.noise.seat(self.first + members[member]).member,
                         winners[member],
                     );
                 }

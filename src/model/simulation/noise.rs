@@ -49,6 +49,12 @@ pub(super) struct Noise {
     binaural: Box<Kept>,
 }
 
+/// Where a target finds its noise.
+pub(super) struct Seat {
+    pub group: usize,
+    pub member: usize,
+}
+
 /// The noise of one group of targets in one block of repetitions.
 pub(super) struct Block<'a> {
     /// The number of draws, rounded up to whole vectors.
@@ -96,12 +102,12 @@ fn shared_products(
 impl Noise {
     pub(super) fn new(
         template: &Arc<Template>,
-        tables: &Tables,
+        targets: usize,
         in_use: &[bool],
         design: &Design,
         sharing: Sharing,
     ) -> Self {
-        let ((targets, bands), &Design { seed, repetitions, .. }) = (tables.target_bands.dim(), design);
+        let (bands, &Design { seed, repetitions, .. }) = (in_use.len() - 2, design);
         let groups = targets.div_ceil(sharing.targets);
         let kept = sharing.kept_bytes / 4 / (targets.div_ceil(groups) * 2 * DRAWS * size_of::<f32>());
         let binaural = vec![OnceLock::new(); kept.min(groups * repetitions.div_ceil(DRAWS))].into();
@@ -116,11 +122,15 @@ impl Noise {
         }
     }
 
-    pub(super) fn groups(&self) -> usize {
-        self.groups
+    pub(super) fn targets(&self) -> usize {
+        self.targets
     }
 
-    pub(super) fn members(&self, group: usize) -> impl ExactSizeIterator<Item = usize> {
+    pub(super) fn seat(&self, target: usize) -> Seat {
+        Seat { group: target % self.groups, member: target / self.groups }
+    }
+
+    fn members(&self, group: usize) -> impl ExactSizeIterator<Item = usize> {
         (group..self.targets).step_by(self.groups)
     }
 
@@ -155,8 +165,9 @@ impl Noise {
     /// The noise on every feature of one target, in each of the given repetitions.
     pub(super) fn of_trials(&self, target: usize, repetitions: std::ops::Range<usize>) -> Array2<f64> {
         let mut noise = Array2::zeros((repetitions.len(), 2 + self.bands));
+        let Seat { group, member } = self.seat(target);
         for block in repetitions.start / DRAWS..repetitions.end.div_ceil(DRAWS) {
-            let spectral = self.spectral(target % self.groups, block) * sign(target / self.groups);
+            let spectral = self.spectral(group, block) * sign(member);
             let binaural = self.binaural(target, block);
             for draw in (0..DRAWS).filter(|draw| repetitions.contains(&(block * DRAWS + draw))) {
                 let row = [binaural[draw], binaural[DRAWS + draw]]

@@ -7,12 +7,14 @@ use crate::metrics::{Angles, Metrics, Responses, Tally, Trial};
 use crate::model::Parameters;
 use crate::model::motor::{self, Drawn};
 use crate::numeric::random::{Purpose, stream};
-use crate::progress::{Progress, Unwatched};
+use crate::progress::{Progress, Steps, Unwatched};
 use crate::sphere::ANGLE_ALLOWANCE_DEG;
-use crate::{Direction, Result};
+use crate::{Direction, Error, Result};
 
 /// The number of bins in each histogram of responses.
 const BINS: usize = 90;
+/// The targets that a thread takes at a time.
+const CHUNK: usize = 16;
 
 /// How a listener did, over all targets and at each.
 #[derive(Clone, Debug, PartialEq)]
@@ -46,6 +48,19 @@ struct Running {
     counts: [[u32; BINS]; 2],
 }
 
+impl Running {
+    fn add(&mut self, responses: &Responses, angles: &mut Angles) {
+        self.tally.add(responses, angles);
+        let angles = [(&angles.lateral_deg, 180.0), (&angles.polar_deg, 360.0)];
+        for (counts, (values, span)) in self.counts.iter_mut().zip(angles) {
+            let scale = BINS as f64 / span;
+            values
+                .iter()
+                .for_each(|angle| counts[(((angle + 90.0) * scale) as i32 as usize).min(BINS - 1)] += 1);
+        }
+    }
+}
+
 impl Simulation {
     /// Simulates every trial and measures the errors.
     pub fn run(&self, parameters: &Parameters) -> Result<Outcome> {
@@ -63,6 +78,16 @@ impl Simulation {
         parameters: &Parameters,
         batches: impl IntoIterator<Item = Result<E>>,
     ) -> Result<Outcome> {
+        self.outcome_watched(parameters, batches, &Unwatched)
+    }
+
+    /// As [`Self::outcome`], reporting the progress through each batch.
+    pub fn outcome_watched<E: std::borrow::Borrow<Estimates>>(
+        &self,
+        parameters: &Parameters,
+        batches: impl IntoIterator<Item = Result<E>>,
+        progress: &dyn Progress,
+    ) -> Result<Outcome> {
         parameters.validate()?;
         let kappa = parameters.kappa_motor();
         let start = |&direction: &Direction| Running { tally: Tally::new(direction), counts: [[0; BINS]; 2] };
@@ -71,23 +96,18 @@ impl Simulation {
             let batch = batch?;
             let batch = batch.borrow();
             let buffers = || (Responses::default(), Angles::default());
-            running.par_iter_mut().enumerate().with_min_len(16).for_each_init(
+            let steps = Steps::new(progress, running.len().div_ceil(CHUNK));
+            running.par_chunks_mut(CHUNK).enumerate().try_for_each_init(
                 buffers,
-                |(responses, angles), (target, running)| {
-                    self.respond(batch, target, kappa, responses);
-                    running.tally.add(responses, angles);
-                    for (counts, (values, span)) in running
-                        .counts
-                        .iter_mut()
-                        .zip([(&angles.lateral_deg, 180.0), (&angles.polar_deg, 360.0)])
-                    {
-                        let scale = BINS as f64 / span;
-                        values.iter().for_each(|angle| {
-                            counts[(((angle + 90.0) * scale) as i32 as usize).min(BINS - 1)] += 1
-                        });
+                |(responses, angles), (chunk, running)| {
+                    steps.begin()?;
+                    for (target, running) in (CHUNK * chunk..).zip(running) {
+                        self.respond(batch, target, kappa, responses);
+                        running.add(responses, angles);
                     }
+                    Ok::<(), Error>(())
                 },
-            );
+            )?;
         }
         let tallies: Vec<&Tally> = running.iter().map(|running| &running.tally).collect();
         let finish = |Running { tally, counts: [lateral_counts, polar_counts] }: &Running| TargetOutcome {
@@ -149,7 +169,8 @@ impl Simulation {
             row.as_slice().expect("rows are contiguous").iter().map(|&index| directions[usize::from(index)]),
         );
         if let Some(kappa) = kappa {
-            let mut random = stream(self.design.seed, Purpose::Motor, [target, estimates.first_repetition]);
+            let mut random =
+                stream(self.design.seed, Purpose::Motor, [self.first + target, estimates.first_repetition]);
             motor::scatter(responses, kappa, &mut random);
         }
     }

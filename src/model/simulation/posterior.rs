@@ -40,7 +40,7 @@ impl Simulation {
         let sigmas: Array1<f64> = features.column_cues().map(|cue| parameters.sigma(cue)).collect();
         Ok(repetitions.map_or_else(
             || noiseless.to_owned(),
-            |range| self.noise.of_trials(target, range) * sigmas + noiseless,
+            |range| self.noise.of_trials(self.first + target, range) * sigmas + noiseless,
         ))
     }
 

@@ -8,7 +8,7 @@ use pulp::{Simd, WithSimd};
 use super::candidates::{Candidates, RUN};
 use super::noise::{Block, DRAWS, sign};
 use super::tables::{Tables, Weights};
-use crate::numeric::simd;
+use crate::numeric::simd::{self, Local};
 
 /// Writes the winning template index for each of one member's first `winners.len()` draws.
 pub(super) fn most_probable(
@@ -30,10 +30,6 @@ struct Search<'a> {
     member: usize,
     winners: &'a mut [u16],
 }
-
-/// Keeps a local buffer's vectors from straddling cache lines, which would double the cost of reading them.
-#[repr(align(64))]
-struct Local<T>(T);
 
 impl WithSimd for Search<'_> {
     type Output = ();

@@ -123,7 +123,7 @@ impl Compare {
             let reaction = show(self, ui, cx, place, name);
             self.heard(cx, side)
                 .iter()
-                .for_each(|heard| cx.move_source(&reaction, heard.run.simulation.targets()));
+                .for_each(|heard| cx.move_source(&reaction, &heard.run.targets.directions));
         }
         if rect.height() > 130.0 && rect.width() > 1_150.0 {
             let names = ["own-lateral", "own-polar", "other-lateral", "other-polar"];
@@ -145,14 +145,9 @@ impl Compare {
         }
         cx.jobs.take_stale();
         if let [Ok(own), Ok(other)] = [OWN, OTHER].map(|side| self.heard(cx, side)) {
-            let baseline = Some((own.run.outcome.metrics, "With own ears"));
-            Readings {
-                shown: other.run.outcome.metrics,
-                baseline,
-                real: None,
-                is_stale: cx.jobs.take_stale(),
-            }
-            .show_summary(ui, tiles);
+            let baseline = Some((own.metrics, "With own ears"));
+            Readings { shown: other.metrics, baseline, real: None, is_stale: cx.jobs.take_stale() }
+                .show_summary(ui, tiles);
             cx.out.status = format!(
                 "The tiles give the other ears' errors, and their change from own ears  ·  {}",
                 other.run.summary()

@@ -115,8 +115,8 @@ impl View for Explore {
             }
             let reaction = show(self, ui, cx, rect, "posterior");
             if let Ok(heard) = self.heard(cx) {
-                cx.move_source(&reaction, heard.run.simulation.targets());
-                cx.out.status = [Some(heard.run.summary()), heard.run.notice.clone()]
+                cx.move_source(&reaction, &heard.run.targets.directions);
+                cx.out.status = [Some(heard.run.summary()), heard.run.targets.notice.clone()]
                     .into_iter()
                     .flatten()
                     .collect::<Vec<_>>()
@@ -170,10 +170,9 @@ impl Explore {
 
     fn readings(&mut self, cx: &mut Cx) -> Readings {
         cx.jobs.take_stale();
-        let shown = self.heard(cx).map(|heard| heard.run.outcome.metrics).unwrap_or_default();
+        let shown = self.heard(cx).map(|heard| heard.metrics).unwrap_or_default();
         let is_stale = cx.jobs.take_stale();
-        let baseline =
-            self.baseline(cx).and_then(Result::ok).map(|heard| (heard.run.outcome.metrics, "Pinned"));
+        let baseline = self.baseline(cx).and_then(Result::ok).map(|heard| (heard.metrics, "Pinned"));
         Readings { shown, baseline, real: self.overlay(cx).map(|real| real.metrics), is_stale }
     }
 

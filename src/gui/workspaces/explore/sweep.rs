@@ -58,7 +58,7 @@ impl Explore {
         }?;
         // The swept parameters' own values do not matter, so moving them needs no new sweep.
         let base = axes.iter().fold(now, |all, axis| all.with(axis.parameter, 1.0));
-        let key = (Same(self.heard(cx)?.run.simulation.clone()), base, axes);
+        let key = (Same(self.heard(cx)?.whole()?.simulation.clone()), base, axes);
         let sweep = self.sweep.get(cx.jobs, key, |(simulation, base, axes), work| {
             // A line that is nearly right is steadier to look at than one that fills in again.
             let fills_in =

@@ -59,7 +59,7 @@ impl Fitter {
                 vec![
                     metric.label().to_owned(),
                     metric_text(metric, real.metrics[metric]),
-                    metric_text(metric, model.run.outcome.metrics[metric]),
+                    metric_text(metric, model.metrics[metric]),
                 ]
             };
             let columns = [Column("Metric", 1.9), Column("Listener", 1.0), Column("Model", 1.0)];

@@ -5,17 +5,17 @@ use std::sync::Arc;
 use egui::{Rect, Ui};
 
 use super::Inspector;
-use crate::Direction;
+
 use crate::gui::context::Cx;
-use crate::gui::hearing::{Run, RunKey};
+use crate::gui::hearing::{Heard, Picture, PictureKey, RunKey};
 use crate::gui::jobs::{Ready, Same, Task};
 use crate::gui::plot::{ColourBar, ColourMap, Field, Mark, Marks, Mesh, Plot, SphereMap};
 use crate::gui::theme::Ink;
 use crate::gui::widgets::{self, layout};
 use crate::numeric::statistics::argmax;
-use crate::sphere::nearest;
+use crate::scene::ExploreMap;
 
-pub type ConfusionTask = Task<(Same<Run>, Direction), Confusions>;
+pub type ConfusionTask = Task<Same<Heard>, Confusions>;
 
 pub struct Confusions {
     /// Of the chosen direction, and of all.
@@ -24,35 +24,21 @@ pub struct Confusions {
 }
 
 impl Confusions {
-    fn new(run: &Run, source: Direction) -> crate::Result<Self> {
-        let simulation = &run.simulation;
-        let (index, template) = (nearest(simulation.targets(), source), simulation.template());
-        let (target, shares) = (simulation.targets()[index], simulation.confusability(&run.estimates));
-        let mean = simulation.mean_posterior(
-            &run.key.parameters,
-            index,
-            0..run.estimates.indices.ncols().min(400),
-        )?;
-        let far = template.directions().iter().zip(&mean).map(|(direction, &probability)| {
+    fn new(heard: &Heard) -> Self {
+        let (run, Picture { target, source, map, .. }) = (&heard.run, heard.picture());
+        let (simulation, target, template) = (&run.simulation, *target, source.simulation.template());
+        let (share, shares) =
+            (source.simulation.confusability(&source.estimates)[0], simulation.confusability(&run.estimates));
+        let mean = map.field.iter().flat_map(|field| &field.values);
+        let far = template.directions().iter().zip(mean).map(|(direction, &probability)| {
             if direction.angle_to_deg(target) > 45.0 { probability } else { -1.0 }
         });
-        let rival = argmax(far).map(|best| template.directions()[best]).filter(|_| shares[index] > 0.0);
-        let field = Field::probability(
-            &Mesh::of(template.directions()),
-            mean.iter().map(|part| 100.0 * part).collect(),
-            "Probability (%)",
-            true,
-        );
+        let rival = argmax(far).map(|best| template.directions()[best]).filter(|_| share > 0.0);
         let marks = vec![
             Marks::points("Likeliest mistake", Mark::Diamond, Ink::Estimate, rival),
             Marks::target(target),
         ];
-        let own = SphereMap {
-            field: Some(Arc::new(field)),
-            marks,
-            completed_below_deg: template.completed_below_deg(),
-            is_main: true,
-        };
+        let own = SphereMap { marks, ..map.clone() };
         let percents = shares.iter().map(|share| 100.0 * share).collect();
         let field = Field::new(&Mesh::of(simulation.targets()), percents, |range| {
             ColourBar::new("Estimates over 45° off (%)", ColourMap::Magnitude, [0.0, range[1].max(1.0)])
@@ -65,26 +51,27 @@ impl Confusions {
         let summary = match rival {
             Some(rival) => format!(
                 "A sound at {target} is heard over 45° away in {:.0}% of trials. It is most easily confused with {rival}.",
-                100.0 * shares[index]
+                100.0 * share
             ),
             None => format!("With this noise, a sound at {target} is never heard over 45° away."),
         };
-        Ok(Self {
+        Self {
             plots: [
                 Plot::sphere(format!("Where {target} is heard"), own),
                 Plot::sphere("How confusable each direction is", all),
             ],
             summary,
-        })
+        }
     }
 }
 
 impl Inspector {
     fn confusions(&mut self, cx: &Cx) -> Ready<Arc<Confusions>> {
-        let run =
-            self.hearing.get(cx.jobs, RunKey::new(&cx.loaded, &cx.scene.model, None), None)?.run.clone();
-        self.confusions
-            .get(cx.jobs, (Same(run), cx.scene.source()), |(run, source), _| Confusions::new(run, *source))
+        let picture =
+            PictureKey { map: ExploreMap::Averaged, logarithmic: true, ..PictureKey::of(cx.scene, false) };
+        let heard =
+            self.hearing.get(cx.jobs, RunKey::new(&cx.loaded, &cx.scene.model, None), Some(picture))?;
+        self.confusions.get(cx.jobs, Same(heard), |heard, _| Ok(Confusions::new(heard)))
     }
 
     pub(super) fn confusion_plot(&mut self, cx: &mut Cx, index: usize) -> Ready<Plot> {

@@ -221,7 +221,7 @@ impl ListeningTest {
             vec![
                 metric.label().to_owned(),
                 text(real.metrics[metric]),
-                text(model.as_ref().ok().and_then(|model| model.run.outcome.metrics[metric])),
+                text(model.as_ref().ok().and_then(|model| model.metrics[metric])),
                 range,
             ]
         };

@@ -1,184 +1,17 @@
-//! All computing happens here, off the interface thread. For each task, the newest request wins.
+//! A value that follows its key, computed on a thread of its own.
 
-use std::cell::{Cell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use rayon::ThreadPool;
-use thread_priority::ThreadPriority;
 
-use crate::progress::Progress;
+use super::job::Stage;
+use super::{Job, Jobs, POOLS, Ready, Waiting, Work, lock};
 use crate::{Error, Result};
 
-/// A job that is overtaken may finish if it is this young. Otherwise a drag would show nothing until it paused.
-const GRACE: Duration = Duration::from_millis(60);
 /// A picture that has waited this long for its successor is marked as out of date.
 const STALE_AFTER: Duration = Duration::from_millis(150);
-/// Work of this age shows its progress, and can be cancelled.
-const SLOW_AFTER: Duration = Duration::from_millis(500);
-/// Partial results are shown at most this often.
-const PUBLISH_EVERY: Duration = Duration::from_millis(50);
-
-/// The threads for quick work, and those for long work, so that a slider never queues behind a fit.
-/// Quick work gives way to the interface thread, and long work to both. Much lower priorities than
-/// these would let other programs starve a fit.
-static POOLS: LazyLock<[ThreadPool; 2]> = LazyLock::new(|| {
-    [40u8, 25].map(|percent| {
-        // Where the system refuses, the work is merely less polite.
-        let give_way = move |_| {
-            _ = percent.try_into().map(|level| ThreadPriority::Crossplatform(level).set_for_current())
-        };
-        rayon::ThreadPoolBuilder::new().start_handler(give_way).build().expect("threads can be started")
-    })
-});
-
-/// A shared value that is equal only to itself, so that comparing keys costs nothing.
-pub struct Same<T: ?Sized>(pub Arc<T>);
-
-impl<T: ?Sized> Clone for Same<T> {
-    fn clone(&self) -> Self {
-        Self(self.0.clone())
-    }
-}
-
-impl<T: ?Sized> PartialEq for Same<T> {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
-}
-
-impl<T: ?Sized> std::ops::Deref for Same<T> {
-    type Target = T;
-
-    fn deref(&self) -> &T {
-        &self.0
-    }
-}
-
-/// Why there is nothing to show.
-#[derive(Clone, Debug)]
-pub enum Waiting {
-    Busy(&'static str),
-    Cancelled,
-    Failed(Arc<Error>),
-}
-
-impl From<Error> for Waiting {
-    fn from(error: Error) -> Self {
-        Self::Failed(Arc::new(error))
-    }
-}
-
-/// A result, or why there is none yet.
-pub type Ready<T> = std::result::Result<T, Waiting>;
-
-/// One request, from when it is made until it ends.
-pub struct Job {
-    pub label: &'static str,
-    requested: Instant,
-    per_mille: AtomicU32,
-    overtaken: AtomicBool,
-    cancelled: AtomicBool,
-    ended: AtomicBool,
-}
-
-impl Job {
-    pub fn fraction(&self) -> f32 {
-        self.per_mille.load(Relaxed) as f32 / 1e3
-    }
-}
-
-/// The window's view of all its tasks.
-pub struct Jobs {
-    ctx: egui::Context,
-    running: RefCell<Vec<Arc<Job>>>,
-    saw_stale: Cell<bool>,
-    /// Whether a task that is on show was cancelled.
-    saw_cancelled: Cell<bool>,
-    resumptions: Cell<u32>,
-}
-
-impl Jobs {
-    pub fn new(ctx: &egui::Context) -> Self {
-        Self {
-            ctx: ctx.clone(),
-            running: RefCell::default(),
-            saw_stale: Cell::default(),
-            saw_cancelled: Cell::default(),
-            resumptions: Cell::default(),
-        }
-    }
-
-    /// Whether any job was still running when [`Self::begin_frame`] was called, or has started since.
-    pub fn is_busy(&self) -> bool {
-        !self.running.borrow().is_empty()
-    }
-
-    /// Whether a job has ended since [`Self::begin_frame`].
-    pub fn has_news(&self) -> bool {
-        self.running.borrow().iter().any(|job| job.ended.load(Relaxed))
-    }
-
-    /// Forgets the jobs that have ended. Returns whether the last frame showed a cancelled task.
-    pub fn begin_frame(&self) -> bool {
-        self.running.borrow_mut().retain(|job| !job.ended.load(std::sync::atomic::Ordering::Acquire));
-        self.saw_cancelled.take()
-    }
-
-    /// The oldest job that is slow enough to deserve a progress bar.
-    pub fn slow(&self) -> Option<Arc<Job>> {
-        let is_slow = |job: &&Arc<Job>| {
-            job.requested.elapsed() > SLOW_AFTER
-                && !job.overtaken.load(Relaxed)
-                && !job.cancelled.load(Relaxed)
-        };
-        self.running.borrow().iter().find(is_slow).cloned()
-    }
-
-    pub fn cancel_all(&self) {
-        self.running.borrow().iter().for_each(|job| job.cancelled.store(true, Relaxed));
-    }
-
-    /// Starts again whatever was cancelled.
-    pub fn resume(&self) {
-        self.resumptions.set(self.resumptions.get() + 1);
-    }
-
-    /// Whether any task has given a value that is out of date since this was last asked.
-    pub fn take_stale(&self) -> bool {
-        self.saw_stale.take()
-    }
-}
-
-/// What a job is given: its progress, the task's last value to reuse, and a way to show partial results.
-pub struct Work<'a, V> {
-    job: &'a Job,
-    started: Instant,
-    pub previous: Option<Arc<V>>,
-    publish: &'a (dyn Fn(V) + Sync),
-    published: Mutex<Option<Instant>>,
-}
-
-impl<V> Work<'_, V> {
-    /// Shows a partial result, unless one was shown a moment ago.
-    pub fn publish(&self, partial: impl FnOnce() -> V) {
-        let mut published = lock(&self.published);
-        if published.is_none_or(|when| when.elapsed() > PUBLISH_EVERY) {
-            (self.publish)(partial());
-            *published = Some(Instant::now());
-        }
-    }
-}
-
-impl<V: Send + Sync> Progress for Work<'_, V> {
-    fn proceed(&self, fraction: f64) -> bool {
-        self.job.per_mille.fetch_max((fraction * 1e3) as u32, Relaxed);
-        !(self.job.cancelled.load(Relaxed)
-            || (self.job.overtaken.load(Relaxed) && self.started.elapsed() > GRACE))
-    }
-}
 
 type Compute<V> = Box<dyn FnOnce(&Work<V>) -> Result<V> + Send>;
 
@@ -289,27 +122,19 @@ impl<K: Clone + PartialEq + Send + 'static, V: Send + Sync + 'static> Task<K, V>
     ) -> Arc<Job> {
         let resumed = std::mem::replace(&mut self.resumptions, jobs.resumptions.get()) != self.resumptions;
         if let Some((wanted, job)) = &self.wanted {
-            if *wanted == key && !(resumed && job.cancelled.load(Relaxed)) {
+            if *wanted == key && !(resumed && job.is_cancelled()) {
                 return job.clone();
             }
-            job.overtaken.store(true, Relaxed);
+            job.overtake();
         }
-        let (per_mille, overtaken, cancelled, ended) = Default::default();
-        let job = Arc::new(Job {
-            label: self.label,
-            requested: Instant::now(),
-            per_mille,
-            overtaken,
-            cancelled,
-            ended,
-        });
+        let job = Arc::new(Job::new(self.label, jobs.interface.clone()));
         self.wanted = Some((key.clone(), job.clone()));
-        jobs.running.borrow_mut().push(job.clone());
+        jobs.running.borrow_mut().push((job.clone(), Stage::Unanswered));
         let mut slot = lock(&self.slot);
         if let Some((skipped, _)) =
             slot.next.replace((job.clone(), Box::new(move |work| compute(&key, work))))
         {
-            skipped.ended.store(true, Relaxed);
+            skipped.reach(Stage::Ended);
         }
         if !std::mem::replace(&mut slot.has_thread, true) {
             let (slot, ctx, pool) = (self.slot.clone(), jobs.ctx.clone(), self.pool);
@@ -321,7 +146,7 @@ impl<K: Clone + PartialEq + Send + 'static, V: Send + Sync + 'static> Task<K, V>
 
 impl<K, V> Drop for Task<K, V> {
     fn drop(&mut self) {
-        self.wanted.iter().for_each(|(_, job)| job.cancelled.store(true, Relaxed));
+        self.wanted.iter().for_each(|(_, job)| job.cancel());
     }
 }
 
@@ -334,29 +159,29 @@ fn serve<V: Send + Sync>(slot: &Mutex<Slot<V>>, ctx: &egui::Context, pool: Optio
             let Some((job, compute)) = slot.next.take() else { return };
             (job, compute, slot.value.as_ref().map(|(_, value)| value.clone()))
         };
-        let publish = |value: V| {
-            let replaced = lock(slot).value.replace((job.clone(), Arc::new(value)));
-            drop(replaced);
+        let announce = |stage: Stage| {
+            job.reach(stage);
             ctx.request_repaint();
         };
-        let work = Work {
-            job: &job,
-            started: Instant::now(),
-            previous,
-            publish: &publish,
-            published: Mutex::default(),
+        let store = |value: V| {
+            let replaced = lock(slot).value.replace((job.clone(), Arc::new(value)));
+            drop(replaced);
         };
+        let show = |partial: V| {
+            store(partial);
+            announce(Stage::Partial);
+        };
+        let work = Work::new(&job, previous, &show);
         let run = || compute(&work);
         let outcome = catch_unwind(AssertUnwindSafe(|| match pool {
             Some(pool) => pool.install(run),
             None => run(),
         }));
         match outcome.unwrap_or_else(|panic| Err(fault(job.label, panic.as_ref()))) {
-            Ok(value) => publish(value),
+            Ok(value) => store(value),
             Err(error) => lock(slot).failure = Some((job.clone(), Arc::new(error))),
         }
-        job.ended.store(true, std::sync::atomic::Ordering::Release);
-        ctx.request_repaint();
+        announce(Stage::Ended);
     }
 }
 
@@ -366,17 +191,13 @@ fn fault(label: &str, panic: &(dyn std::any::Any + Send)) -> Error {
     Error::Internal(format!("{label}: {}", detail.unwrap_or("no detail")))
 }
 
-/// A job that panics leaves nothing half-changed under these locks, so their contents stay good.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 #[cfg(test)]
 mod tests {
     use std::assert_matches;
     use std::sync::mpsc::channel;
 
     use super::*;
+    use crate::progress::Progress;
 
     fn settle(jobs: &Jobs) {
         while jobs.is_busy() {
@@ -400,6 +221,24 @@ mod tests {
         release.send(()).unwrap();
         settle(&jobs);
         assert_eq!(*task.get_exact(&jobs, 3, |_, _| Ok(-1)).unwrap(), 13);
+    }
+
+    #[test]
+    fn a_coarse_answer_stays_up_until_a_newer_request_stops_its_refinement() {
+        let (jobs, mut task) = (Jobs::new(&egui::Context::default()), Task::waiting("Test"));
+        let endless = |&key: &i32, work: &Work<i32>| {
+            work.refine(-key)?;
+            std::iter::repeat(0.5).try_for_each(|done| work.report(done)).map(|()| key)
+        };
+        task.get(&jobs, 1, endless).ok();
+        while jobs.is_behind() {
+            std::thread::yield_now();
+            jobs.begin_frame();
+        }
+        assert!(jobs.is_busy() && *task.get_exact(&jobs, 1, endless).unwrap() == -1);
+        task.get(&jobs, 2, |&key, work| Ok(10 * *work.previous.clone().unwrap() - key)).ok();
+        settle(&jobs);
+        assert_eq!(*task.get_exact(&jobs, 2, endless).unwrap(), -12);
     }
 
     #[test]
