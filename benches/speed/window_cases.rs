@@ -3,18 +3,15 @@
 //! A frame is laid out and tessellated as on screen. Only the graphics driver's share is missing.
 
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use egui::{Event, Key, Modifiers, Rect, vec2};
 use pinna::gui::App;
 use pinna::numeric::statistics::quantile;
 
 use crate::inputs::Inputs;
-use crate::window::{Window, launch, timed};
+use crate::window::{FRAME, Window, launch, timed};
 use crate::{Cost, peak_mb};
-
-/// A frame of a 60 Hz display.
-const FRAME: Duration = Duration::from_micros(16_667);
 
 struct Timed {
     window: Window,
@@ -46,9 +43,7 @@ impl Timed {
             if !is_unfinished(self.window.app()) {
                 return;
             }
-            while !self.window.app().has_news() && drawn.elapsed() < FRAME {
-                std::thread::sleep(Duration::from_micros(250));
-            }
+            self.window.wait_for_news(drawn);
         }
     }
 

@@ -79,8 +79,13 @@ impl Likelihood {
 
     /// As [`Self::nll`], reporting progress.
     pub fn nll_watched(&self, parameters: &Parameters, progress: &dyn Progress) -> Result<f64> {
+        self.rough_nll(parameters, self.design().repetitions, progress)
+    }
+
+    /// As [`Self::nll_watched`], from only the first `draws` draws. Fewer tend to give a higher value.
+    pub fn rough_nll(&self, parameters: &Parameters, draws: usize, progress: &dyn Progress) -> Result<f64> {
         check_motor(parameters)?;
-        Ok(self.mixture(parameters, self.design().repetitions, progress)?.nll(parameters.sigma_motor))
+        Ok(self.mixture(parameters, draws, progress)?.nll(parameters.sigma_motor))
     }
 
     /// The number of trials that count.

@@ -2,11 +2,12 @@
 //!
 //! Each reduces its argument to a short interval and sums a Taylor series there, to about 1e-10.
 
-use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, LN_2, PI, SQRT_2};
+use std::f64::consts::{LN_2, SQRT_2};
+use std::ops::{Add, Mul};
 
 /// `Σ coefficient(k) · x^k` for `k < N`. The coefficients fold to constants.
 #[inline(always)]
-fn series<const N: usize>(x: f64, coefficients: [f64; N]) -> f64 {
+fn series<T: Copy + Add<Output = T> + Mul<Output = T>, const N: usize>(x: T, coefficients: [T; N]) -> T {
     let mut sum = coefficients[N - 1];
     for k in (0..N - 1).rev() {
         sum = sum * x + coefficients[k];
@@ -35,18 +36,41 @@ const fn alternating_factorials<const N: usize>(first: usize) -> [f64; N] {
     terms
 }
 
-/// The angle of the point `(x, y)`, in −π..=π; 0 at the origin.
-#[inline(always)]
-pub(crate) fn atan2(y: f64, x: f64) -> f64 {
-    let steep = y.abs() > x.abs();
-    let (small, large) = if steep { (x.abs(), y.abs()) } else { (y.abs(), x.abs()) };
-    let past_eighth = small > (SQRT_2 - 1.0) * large;
-    let (top, bottom) = if past_eighth { (small - large, small + large) } else { (small, large) };
-    let t = top / (bottom + f64::MIN_POSITIVE);
-    let octant = t * series(t * t, const { odd_reciprocals::<11>(-1.0) });
-    let octant = octant + if past_eighth { FRAC_PI_4 } else { 0.0 };
-    let quadrant = if steep { FRAC_PI_2 - octant } else { octant };
-    (if x < 0.0 { PI - quadrant } else { quadrant }).copysign(y)
+macro_rules! atan2 {
+    ($(#[$attribute:meta])* $name:ident, $float:ident, $terms:literal) => {
+        $(#[$attribute])*
+        #[inline(always)]
+        pub(crate) fn $name(y: $float, x: $float) -> $float {
+            use std::$float::consts::{FRAC_PI_2, FRAC_PI_4, PI, SQRT_2};
+            const TERMS: [$float; $terms] = {
+                let (mut terms, mut k) = ([0.0; $terms], 0);
+                while k < $terms {
+                    terms[k] = odd_reciprocals::<$terms>(-1.0)[k] as $float;
+                    k += 1;
+                }
+                terms
+            };
+            let steep = y.abs() > x.abs();
+            let (small, large) = if steep { (x.abs(), y.abs()) } else { (y.abs(), x.abs()) };
+            let past_eighth = small > (SQRT_2 - 1.0) * large;
+            let (top, bottom) = if past_eighth { (small - large, small + large) } else { (small, large) };
+            let t = top / (bottom + $float::MIN_POSITIVE);
+            let octant = t * series(t * t, TERMS) + if past_eighth { FRAC_PI_4 } else { 0.0 };
+            let quadrant = if steep { FRAC_PI_2 - octant } else { octant };
+            (if x < 0.0 { PI - quadrant } else { quadrant }).copysign(y)
+        }
+    };
+}
+
+atan2! {
+    /// The angle of the point `(x, y)`, in −π..=π; 0 at the origin.
+    atan2, f64, 11
+}
+
+atan2! {
+    /// As [`atan2`], to the 4e-5 that drawing needs.
+    #[cfg(any(test, feature = "gui"))]
+    atan2_f32, f32, 4
 }
 
 /// The natural logarithm of a positive, normal number.
@@ -91,6 +115,8 @@ pub(crate) fn sin_cos(angle: f64) -> (f64, f64) {
 
 #[cfg(test)]
 mod tests {
+    use std::f64::consts::{FRAC_PI_2, PI};
+
     use rand::RngExt;
 
     use super::*;
@@ -102,6 +128,7 @@ mod tests {
         for _ in 0..20_000 {
             let (x, y): (f64, f64) = (random.random_range(-1.0..1.0), random.random_range(-1.0..1.0));
             assert!((atan2(y, x) - y.atan2(x)).abs() < 2e-10);
+            assert!((f64::from(atan2_f32(y as f32, x as f32)) - y.atan2(x)).abs() < 4e-5);
             assert!((ln((600.0 * x).exp()) - 600.0 * x).abs() < 1e-10);
             assert!((exp_negative(-600.0 * x.abs()) / (-600.0 * x.abs()).exp() - 1.0).abs() < 1e-10);
             let (sin, cos) = sin_cos(PI * x);

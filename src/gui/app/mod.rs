@@ -115,7 +115,7 @@ impl App {
 
     /// Draws one frame, and does what the user asked for in it.
     pub fn show(&mut self, ui: &mut Ui) {
-        let was_cancelled = self.jobs.begin_frame();
+        let (_drawing, was_cancelled) = (self.jobs.draw(), self.jobs.begin_frame());
         self.receipt.take_if(|_| ui.input(|input| input.pointer.any_pressed()));
         self.take_input();
         self.finish_errands();

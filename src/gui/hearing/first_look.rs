@@ -5,8 +5,6 @@ use std::time::Duration;
 use super::run::{Part, Reach, RunKey, Targets};
 use crate::metrics::{Metric, Metrics};
 
-/// A frame of a 60 Hz display.
-pub(super) const FRAME: Duration = Duration::from_micros(16_667);
 /// A first look leaves the rest of its frame for the source's picture and for drawing.
 const BUDGET: Duration = Duration::from_millis(4);
 /// Fewer repetitions would be no quicker, since they are searched in whole vectors.
@@ -76,6 +74,7 @@ pub(super) fn steadied(mut sample: Metrics, sample_then: &Metrics, whole_then: &
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::gui::jobs::FRAME;
 
     #[test]
     fn work_of_over_a_frame_has_a_sample_that_fits_the_budget() {

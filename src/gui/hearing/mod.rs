@@ -16,13 +16,13 @@ pub use picture::{Picture, PictureKey};
 pub use real::{RealTrials, RealTrialsTask};
 pub use run::{Run, RunKey};
 
-use super::jobs::{Jobs, Ready, Same, Task, Waiting, Work, quickly};
+use super::jobs::{FRAME, Jobs, Ready, Same, Task, Waiting, Work, quickly};
 use crate::Result;
 use crate::metrics::Metrics;
 use crate::progress::{Progress, Unwatched, stage};
 use crate::scene::ExploreMap;
 use crate::sphere::nearest;
-use first_look::{FRAME, Load};
+use first_look::Load;
 use run::{Part, Reach, Targets};
 
 const LABEL: &str = "Simulating";

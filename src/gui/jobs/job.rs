@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use super::interface::{GLANCE, Interface};
 use super::lock;
 use crate::Result;
 use crate::progress::Progress;
@@ -16,26 +17,6 @@ const SLOW_AFTER: Duration = Duration::from_millis(500);
 const PUBLISH_EVERY: Duration = Duration::from_millis(50);
 /// A drag that stands still for this long has paused.
 const PAUSE: Duration = Duration::from_millis(100);
-/// For this long after a frame begins, the interface thread may still be drawing it.
-const DRAWING: Duration = Duration::from_millis(8);
-
-/// What the interface thread is doing, for jobs to see.
-#[derive(Default)]
-pub(super) struct Interface {
-    is_dragging: AtomicBool,
-    frame_began: Mutex<Option<Instant>>,
-}
-
-impl Interface {
-    pub(super) fn begin_frame(&self, hands_rest: bool) {
-        self.is_dragging.store(!hands_rest, Relaxed);
-        *lock(&self.frame_began) = Some(Instant::now());
-    }
-
-    fn is_drawing(&self) -> bool {
-        self.frame_began.try_lock().is_ok_and(|began| began.is_some_and(|began| began.elapsed() < DRAWING))
-    }
-}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Stage {
@@ -71,6 +52,10 @@ impl Job {
 
     pub fn fraction(&self) -> f32 {
         self.per_mille.load(Relaxed) as f32 / 1e3
+    }
+
+    pub(super) fn give_way(&self) {
+        self.interface.wait_while_drawing();
     }
 
     pub(super) fn stage(&self) -> Stage {
@@ -128,9 +113,9 @@ impl<'a, V: Send + Sync> Work<'a, V> {
     pub fn refine(&self, coarse: V) -> Result<()> {
         self.publish(|| coarse);
         self.is_refining.store(true, Relaxed);
-        while self.job.interface.is_dragging.load(Relaxed) && self.job.requested.elapsed() < PAUSE {
+        while self.job.interface.is_dragging() && self.job.requested.elapsed() < PAUSE {
             self.report(0.0)?;
-            std::thread::sleep(Duration::from_micros(500));
+            std::thread::sleep(GLANCE);
         }
         self.report(0.0)
     }
@@ -138,10 +123,7 @@ impl<'a, V: Send + Sync> Work<'a, V> {
 
 impl<V: Send + Sync> Progress for Work<'_, V> {
     fn proceed(&self, fraction: f64) -> bool {
-        // A low priority alone lets a worker keep the interface thread's core for a whole time slice.
-        if self.job.interface.is_drawing() {
-            std::thread::yield_now();
-        }
+        self.job.give_way();
         self.job.per_mille.fetch_max((fraction * 1e3) as u32, Relaxed);
         let is_spared = || !self.is_refining.load(Relaxed) && self.started.elapsed() < GRACE;
         !self.job.is_cancelled() && (!self.job.overtaken.load(Relaxed) || is_spared())

@@ -1,10 +1,12 @@
 //! All computing happens here, off the interface thread. For each task, the newest request wins.
 
+mod interface;
 mod job;
 mod task;
 
 use std::cell::{Cell, RefCell};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 pub use job::{Job, Work};
 use rayon::ThreadPool;
@@ -12,7 +14,8 @@ pub use task::Task;
 use thread_priority::ThreadPriority;
 
 use crate::Error;
-use job::{Interface, Stage};
+use interface::{Drawing, Interface};
+use job::Stage;
 
 /// The threads for quick work, and those for long work, so that a slider never queues behind a fit.
 /// Quick work gives way to the interface thread, and long work to both. Much lower priorities than
@@ -27,9 +30,17 @@ static POOLS: LazyLock<[ThreadPool; 2]> = LazyLock::new(|| {
     })
 });
 
-/// Does one stage of a [`Task::waiting`] on the threads for quick work.
+/// Work that takes longer than this frame of a 60 Hz display shows a coarse answer first.
+pub const FRAME: Duration = Duration::from_micros(16_667);
+
+/// Does one stage of a [`Task::waiting`] as quick work.
 pub fn quickly<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     POOLS[0].install(work)
+}
+
+/// Does one stage of a [`Task::waiting`] as long work.
+pub fn at_length<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    POOLS[1].install(work)
 }
 
 /// A shared value that is equal only to itself, so that comparing keys costs nothing.
@@ -88,7 +99,7 @@ impl Jobs {
     pub fn new(ctx: &egui::Context) -> Self {
         Self {
             ctx: ctx.clone(),
-            interface: Arc::default(),
+            interface: Arc::new(Interface::new()),
             running: RefCell::default(),
             saw_stale: Cell::default(),
             saw_cancelled: Cell::default(),
@@ -113,12 +124,16 @@ impl Jobs {
 
     /// Forgets the jobs that have ended. Returns whether the last frame showed a cancelled task.
     pub fn begin_frame(&self) -> bool {
-        self.interface.begin_frame(self.hands_rest());
         self.running.borrow_mut().retain_mut(|(job, seen)| {
             *seen = job.stage();
             *seen != Stage::Ended
         });
         self.saw_cancelled.take()
+    }
+
+    /// Keeps the processors free for a frame, until the result is dropped.
+    pub fn draw(&self) -> Drawing {
+        self.interface.draw(!self.hands_rest())
     }
 
     /// Whether no button and no key is held.

@@ -159,6 +159,7 @@ fn serve<V: Send + Sync>(slot: &Mutex<Slot<V>>, ctx: &egui::Context, pool: Optio
             let Some((job, compute)) = slot.next.take() else { return };
             (job, compute, slot.value.as_ref().map(|(_, value)| value.clone()))
         };
+        job.give_way();
         let announce = |stage: Stage| {
             job.reach(stage);
             ctx.request_repaint();

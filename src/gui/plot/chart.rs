@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use egui::accesskit::Role;
 use egui::{
-    Align2, ColorImage, Id, Pos2, Rect, Sense, Stroke, StrokeKind, TextureOptions, Ui, UiBuilder, WidgetInfo,
-    pos2, vec2,
+    Align2, Color32, ColorImage, Id, Pos2, Rect, Sense, Stroke, StrokeKind, TextureOptions, Ui, UiBuilder,
+    WidgetInfo, pos2, vec2,
 };
 use egui_plot::{Line, LineStyle, PlotBounds};
-use ndarray::Array2;
+use ndarray::{Array2, Zip, s};
 
 use super::axis::{Axis, short};
 use super::legend::{Legend, Mark};
@@ -33,6 +33,23 @@ pub struct Heat {
     pub bar: ColourBar,
     /// Whether neighbouring cells blend.
     pub smooth: bool,
+}
+
+impl Heat {
+    /// No value has no colour.
+    fn image(&self, table: &[Color32; 256]) -> ColorImage {
+        let ((width, height), steps) =
+            (self.values.dim(), self.values.mapv(|value| (255.0 * self.bar.share(value)) as u8));
+        let mut pixels = Array2::from_elem((height, width), Color32::TRANSPARENT);
+        Zip::from(pixels.slice_mut(s![..;-1, ..]).reversed_axes()).and(&self.values).and(&steps).for_each(
+            |pixel, value, &step| {
+                if !value.is_nan() {
+                    *pixel = table[usize::from(step)];
+                }
+            },
+        );
+        ColorImage::new([width, height], pixels.into_raw_vec_and_offset().0)
+    }
 }
 
 #[derive(Clone)]
@@ -89,17 +106,9 @@ impl Chart {
             return Reaction::default();
         }
         if let Some(heat) = &self.heat {
-            let (table, (width, height)) = (heat.bar.map.table(pen.palette), heat.values.dim());
-            let pixels = heat
-                .values
-                .t()
-                .slice(ndarray::s![..;-1, ..])
-                .iter()
-                .map(|&value| heat.bar.colour(table, value))
-                .collect();
             pen.rect_filled(frame, 0.0, pen.palette.raised);
             let options = if heat.smooth { TextureOptions::LINEAR } else { TextureOptions::NEAREST };
-            heat_map::paint_image(&pen, id, frame, ColorImage::new([width, height], pixels), options);
+            heat_map::paint_image(&pen, id, frame, heat.image(heat.bar.map.table(pen.palette)), options);
             heat.bar.show_upright(&pen, id, frame);
         }
         self.paint_axes(&pen, frame, rect);
@@ -260,8 +269,12 @@ impl Chart {
                 .step_by(series.mark.stride(pen, series.points.len()))
                 .map(|&point| self.place(frame, point));
             let scale = if frame.height() < 150.0 { 0.7 } else { 0.9 };
-            some.filter(|&at| frame.expand(0.5).contains(at))
-                .for_each(|at| series.mark.point(pen, at, colour(series.ink), scale));
+            series.mark.points(
+                pen,
+                some.filter(|&at| frame.expand(0.5).contains(at)),
+                colour(series.ink),
+                scale,
+            );
         }
     }
 

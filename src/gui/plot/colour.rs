@@ -104,11 +104,6 @@ impl ColourBar {
         share.clamp(0.0, 1.0)
     }
 
-    /// No value has no colour.
-    pub(super) fn colour(&self, table: &Table, value: f32) -> Color32 {
-        if value.is_nan() { Color32::TRANSPARENT } else { table[(255.0 * self.share(value)) as usize] }
-    }
-
     fn ticks(&self, most: f32) -> impl Iterator<Item = (f32, String)> {
         let axis = if self.scale == Scale::Logarithmic {
             Axis::logarithmic("", self.range)

@@ -1,5 +1,7 @@
 //! The lines and names that say where on the sphere a place is.
 
+use std::sync::LazyLock;
+
 use egui::{Color32, Pos2, Rect, Stroke, vec2};
 
 use super::axis::number;
@@ -26,22 +28,31 @@ fn span(from: i32, to: i32) -> impl Iterator<Item = f64> {
     (from..to).step_by(90).flat_map(quarter)
 }
 
+/// A line of a graticule, and whether it is a main one.
+type Line = (Vec<Direction>, bool);
+
+fn lines(graticule: Graticule) -> Vec<Line> {
+    let meridian = |around: i32| {
+        (span(-90, 90).map(|towards| place(graticule, around.into(), towards)).collect(), around % 90 == 0)
+    };
+    let parallel = |towards: i32| {
+        (span(-180, 180).map(|around| place(graticule, around, towards.into())).collect(), towards == 0)
+    };
+    (-150..=180).step_by(30).map(meridian).chain((-60..=60).step_by(30).map(parallel)).collect()
+}
+
 pub(super) fn paint_lines(pen: &Pen, lens: &Lens, graticule: Graticule, overlay: Color32) {
+    static LINES: LazyLock<[Vec<Line>; 2]> =
+        LazyLock::new(|| [Graticule::Spherical, Graticule::Interaural].map(lines));
     if graticule == Graticule::None {
         return;
     }
-    let draw = |path: &mut dyn Iterator<Item = Direction>, is_main: bool| {
-        let stroke = Stroke::new(
-            if is_main { 1.0 } else { 0.8 },
-            overlay.gamma_multiply(if is_main { 0.24 } else { 0.12 }),
-        );
-        lens.strokes(path).into_iter().for_each(|points| Mark::Line.path(pen, points, stroke));
-    };
-    for around in (-150..=180).step_by(30) {
-        draw(&mut span(-90, 90).map(|towards| place(graticule, around.into(), towards)), around % 90 == 0);
-    }
-    for towards in (-60..=60).step_by(30) {
-        draw(&mut span(-180, 180).map(|around| place(graticule, around, towards.into())), towards == 0);
+    for (path, is_main) in &LINES[usize::from(graticule == Graticule::Interaural)] {
+        let (width, opacity) = if *is_main { (1.0, 0.24) } else { (0.8, 0.12) };
+        let stroke = Stroke::new(width, overlay.gamma_multiply(opacity));
+        lens.strokes(path.iter().copied())
+            .into_iter()
+            .for_each(|points| Mark::Line.path(pen, points, stroke));
     }
 }
 
@@ -51,7 +62,7 @@ pub(super) fn hatch_below(pen: &Pen, lens: &Lens, elevation_deg: f64, overlay: C
     lens.strokes(rim)
         .into_iter()
         .for_each(|points| Mark::Dashed.path(pen, points, Stroke::new(1.0, overlay.gamma_multiply(0.4))));
-    let (area, height) = (lens.rect.intersect(pen.clip_rect()), elevation_deg.to_radians().sin());
+    let (area, height) = (lens.rect.intersect(pen.clip_rect()), elevation_deg.to_radians().sin() as f32);
     let (step, mut below) = (vec2(-3.0, 3.0), vec![false; (area.height() / 3.0) as usize + 1]);
     for line in 0..((area.width() + area.height()) / 11.0) as usize {
         let mut start = area.left_top() + vec2(11.0 * line as f32, 0.0);

@@ -9,7 +9,7 @@ use super::field::{COLUMNS, Field, HALF, ROWS, STEP_DEG, Share};
 use super::pen::Pen;
 use super::projection::Lens;
 use crate::gui::jobs::lock;
-use crate::numeric::elementary::atan2;
+use crate::numeric::elementary::atan2_f32;
 
 /// The most texels in a map, at one pixel per point. Fields are smooth, so more would add only time.
 const MOST_TEXELS: f32 = 120_000.0;
@@ -74,11 +74,11 @@ pub(super) fn paint_image(pen: &Pen, id: Id, rect: Rect, image: ColorImage, opti
 fn places(lens: &Lens, visible: Rect, [width, height]: [usize; 2]) -> Vec<Place> {
     /// An angle from the raster's middle, as a place short of the last of `cells`.
     #[inline(always)]
-    fn place(radians: f64, cells: usize) -> u16 {
+    fn place(radians: f32, cells: usize) -> u16 {
         // Adding this leaves the nearest whole number in the lowest bits. A cast would not vectorise.
-        const ROUNDER: f64 = (1u64 << 52) as f64;
-        let place = 256.0 * (radians * (1.0 / STEP_DEG).to_degrees() + (cells / 2) as f64);
-        (place.max(0.0).min((256 * (cells - 1) - 1) as f64) + ROUNDER).to_bits() as u16
+        const ROUNDER: f32 = (1 << 23) as f32;
+        let place = 256.0 * (radians * (1.0 / STEP_DEG).to_degrees() as f32 + (cells / 2) as f32);
+        (place.max(0.0).min((256 * (cells - 1) - 1) as f32) + ROUNDER).to_bits() as u16
     }
     let texel = visible.size() / vec2(width as f32, height as f32);
     let mut places = vec![[0; 2]; width * height];
@@ -88,7 +88,9 @@ fn places(lens: &Lens, visible: Rect, [width, height]: [usize; 2]) -> Vec<Place>
             vec2(texel.x, 0.0),
             places,
             #[inline(always)]
-            |[x, y, z], _| [place(atan2(y, x), COLUMNS), place(atan2(z, (x * x + y * y).sqrt()), ROWS)],
+            |[x, y, z], _| {
+                [place(atan2_f32(y, x), COLUMNS), place(atan2_f32(z, (x * x + y * y).sqrt()), ROWS)]
+            },
         );
     }
     places

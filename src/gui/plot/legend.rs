@@ -1,5 +1,6 @@
 //! The marks that stand for data, and the legend that names them.
 
+use egui::epaint::CircleShape;
 use egui::{Align2, Color32, Pos2, Rect, Shape, Stroke, pos2, vec2};
 
 use super::pen::Pen;
@@ -36,23 +37,38 @@ impl Mark {
         count.div_ceil(if pen.is_for_print() { 20_000 } else { on_screen }).max(1)
     }
 
-    /// Draws one point. `scale` is 1 on a full-sized plot.
-    pub fn point(self, pen: &Pen, at: Pos2, colour: Color32, scale: f32) {
-        let halo = pen.palette.canvas.gamma_multiply(0.8);
-        match self {
-            Self::Target => {
-                pen.circle_stroke(at, 8.0 * scale - 1.3, Stroke::new(2.2 * scale + 2.6, pen.palette.canvas));
-                pen.circle_stroke(at, 8.0 * scale, Stroke::new(2.2 * scale, colour))
+    /// Draws points. `scale` is 1 on a full-sized plot.
+    pub fn points(self, pen: &Pen, places: impl IntoIterator<Item = Pos2>, colour: Color32, scale: f32) {
+        let (halo, faded) = (pen.palette.canvas.gamma_multiply(0.8), colour.gamma_multiply(0.75));
+        let mut shapes = Vec::new();
+        for at in places {
+            let ring = |radius: f32, width: f32, colour: Color32| {
+                Shape::circle_stroke(at, radius, Stroke::new(width, colour))
+            };
+            match self {
+                Self::Target => shapes.extend([
+                    ring(8.0 * scale - 1.3, 2.2 * scale + 2.6, pen.palette.canvas),
+                    ring(8.0 * scale, 2.2 * scale, colour),
+                ]),
+                Self::Diamond => {
+                    let corners = [vec2(0.0, -1.0), vec2(1.0, 0.0), vec2(0.0, 1.0), vec2(-1.0, 0.0)]
+                        .map(|corner| at + 5.0 * scale * corner);
+                    shapes.push(Shape::convex_polygon(corners.into(), colour, Stroke::new(1.2, halo)));
+                }
+                Self::Dot => shapes.push(Shape::circle_filled(at, 1.6 * scale, faded)),
+                Self::Ring => shapes.push(ring(2.6 * scale, 1.2 * scale, colour)),
+                _ => shapes.push(
+                    CircleShape {
+                        center: at,
+                        radius: 3.2 * scale,
+                        fill: colour,
+                        stroke: Stroke::new(1.0, halo),
+                    }
+                    .into(),
+                ),
             }
-            Self::Diamond => {
-                let corners = [vec2(0.0, -1.0), vec2(1.0, 0.0), vec2(0.0, 1.0), vec2(-1.0, 0.0)]
-                    .map(|corner| at + 5.0 * scale * corner);
-                pen.add(Shape::convex_polygon(corners.into(), colour, Stroke::new(1.2, halo)))
-            }
-            Self::Dot => pen.circle_filled(at, 1.6 * scale, colour.gamma_multiply(0.75)),
-            Self::Ring => pen.circle_stroke(at, 2.6 * scale, Stroke::new(1.2 * scale, colour)),
-            _ => pen.circle(at, 3.2 * scale, colour, Stroke::new(1.0, halo)),
-        };
+        }
+        pen.extend(shapes);
     }
 
     /// Draws one unbroken path.
@@ -103,9 +119,9 @@ impl<'a> Legend<'a> {
             if mark.is_path() {
                 mark.path(pen, vec![start, start + vec2(18.0, 0.0)], Stroke::new(1.5, colour));
             } else {
-                mark.point(
+                mark.points(
                     pen,
-                    start + vec2(7.0, 0.0),
+                    [start + vec2(7.0, 0.0)],
                     colour,
                     if mark == Mark::Target { 0.6 } else { 1.0 + 0.3 * f32::from(mark == Mark::Dot) },
                 );

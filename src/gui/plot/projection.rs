@@ -24,7 +24,7 @@ pub(super) fn aspect(projection: Projection) -> f32 {
 
 /// The nearest point of the unit disc, its squared radius, and whether it is the point itself.
 #[inline(always)]
-fn in_disc(u: f64, v: f64) -> (f64, f64, f64, bool) {
+fn in_disc(u: f32, v: f32) -> (f32, f32, f32, bool) {
     let radius = (u * u + v * v).sqrt();
     let scale = 1.0 / radius.max(1.0);
     (u * scale, v * scale, (radius * scale).powi(2), radius <= 1.0)
@@ -32,7 +32,7 @@ fn in_disc(u: f64, v: f64) -> (f64, f64, f64, bool) {
 
 /// The vector at a point of Lambert's disc of the hemisphere ahead, and whether the point is on it.
 #[inline(always)]
-fn hemisphere(u: f64, v: f64) -> ([f64; 3], bool) {
+fn hemisphere(u: f32, v: f32) -> ([f32; 3], bool) {
     let (u, v, squared, inside) = in_disc(u, v);
     let scale = (2.0 - squared).sqrt();
     ([1.0 - squared, -u * scale, v * scale], inside)
@@ -97,7 +97,7 @@ impl Lens {
     }
 
     /// What `look` makes of [`Self::vector_at`] each point of a line, from `start` in equal steps.
-    pub fn scan<T>(&self, start: Pos2, step: Vec2, results: &mut [T], look: impl Fn([f64; 3], bool) -> T) {
+    pub fn scan<T>(&self, start: Pos2, step: Vec2, results: &mut [T], look: impl Fn([f32; 3], bool) -> T) {
         // With the projection a constant, each loop is free of branches and vectorises.
         macro_rules! in_each {
             ($($projection:ident)*) => {
@@ -120,9 +120,9 @@ impl Lens {
 
     /// The vector at a point and whether the point is on the map. Off the map, it is the nearest edge's.
     #[inline(always)]
-    fn vector_at(&self, point: Pos2) -> ([f64; 3], bool) {
+    fn vector_at(&self, point: Pos2) -> ([f32; 3], bool) {
         let offset = 2.0 * (point - self.rect.center()) / self.rect.size();
-        let (u, v) = (f64::from(offset.x), -f64::from(offset.y));
+        let (u, v) = (offset.x, -offset.y);
         match self.projection {
             Projection::EqualArea => {
                 let ([x, y, z], inside) = hemisphere(u, v);
@@ -130,20 +130,22 @@ impl Lens {
                 ([(x * x - y * y) / level, 2.0 * (x + 1e-12) * y / level, z], inside)
             }
             Projection::Hemispheres => {
-                let side = 1f64.copysign(u);
-                let ([x, y, z], inside) = hemisphere((u - side * (1.0 - DISC)) / DISC, v);
+                let (side, disc) = (1f32.copysign(u), DISC as f32);
+                let ([x, y, z], inside) = hemisphere((u - side * (1.0 - disc)) / disc, v);
                 ([-side * x, y, z], inside)
             }
             Projection::Globe => {
                 let (u, v, squared, inside) = in_disc(u, v);
                 let ([right, up, toward], depth) = (self.camera, (1.0 - squared).max(0.0).sqrt());
-                let part = |axis: usize| u * right[axis] + v * up[axis] + depth * toward[axis];
+                let part =
+                    |axis: usize| u * right[axis] as f32 + v * up[axis] as f32 + depth * toward[axis] as f32;
                 ([part(0), part(1), part(2)], inside)
             }
             Projection::LateralPolar => {
+                let (u, v) = (f64::from(u), f64::from(v));
                 let ((left, level), (back, up)) =
                     (sin_cos(-FRAC_PI_2 * u.clamp(-1.0, 1.0)), sin_cos(PI * v.clamp(-1.0, 1.0)));
-                ([-level * back, left, level * up], u.abs() <= 1.0 && v.abs() <= 1.0)
+                ([(-level * back) as f32, left as f32, (level * up) as f32], u.abs() <= 1.0 && v.abs() <= 1.0)
             }
         }
     }
@@ -151,7 +153,7 @@ impl Lens {
     /// The direction at a point of the map.
     pub fn direction_at(&self, point: Pos2) -> Option<Direction> {
         let (vector, inside) = self.vector_at(point);
-        Direction::from_vector(vector).filter(|_| inside)
+        Direction::from_vector(vector.map(f64::from)).filter(|_| inside)
     }
 
     /// The edge of each convex piece of the map.
@@ -182,8 +184,9 @@ impl Lens {
         let limit = 0.12 * self.rect.height();
         for point in path.into_iter().map(|direction| self.project(direction)) {
             let last = strokes.last().and_then(|stroke| stroke.last().copied());
-            let joins =
-                |(last, point): (Pos2, Pos2)| last.distance(point) < limit && half(last) == half(point);
+            let joins = |(last, point): (Pos2, Pos2)| {
+                last.distance_sq(point) < limit * limit && half(last) == half(point)
+            };
             if last.is_some() && !last.zip(point).is_some_and(joins) {
                 strokes.push(Vec::new());
             }
@@ -212,7 +215,7 @@ mod tests {
                 .collect();
             assert!(visible.len() >= if projection == Projection::Globe { 240 } else { 500 });
             for (direction, point) in visible {
-                let back = Direction::from_vector(lens.vector_at(point).0).unwrap();
+                let back = Direction::from_vector(lens.vector_at(point).0.map(f64::from)).unwrap();
                 assert!(
                     back.angle_to_deg(direction) < 0.1,
                     "{direction} came back as {back} in {projection:?}"

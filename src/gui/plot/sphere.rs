@@ -210,8 +210,12 @@ impl SphereMap {
                 } else {
                     let crowding = if path.len() > 400 && marks.ink == Ink::Overlay { 0.6 } else { 1.0 };
                     let some = path.iter().step_by(marks.mark.stride(pen, path.len()));
-                    some.filter_map(|&direction| lens.project(direction))
-                        .for_each(|at| marks.mark.point(pen, at, colour, scale * crowding));
+                    marks.mark.points(
+                        pen,
+                        some.filter_map(|&direction| lens.project(direction)),
+                        colour,
+                        scale * crowding,
+                    );
                 }
             }
         }

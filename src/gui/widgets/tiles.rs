@@ -171,7 +171,7 @@ impl Readings {
         for (metrics, mark, colour) in marks {
             metrics
                 .and_then(|metrics| metrics[metric])
-                .inspect(|&value| mark.point(pen, pos2(x(value), y), colour, 1.35));
+                .inspect(|&value| mark.points(pen, [pos2(x(value), y)], colour, 1.35));
         }
     }
 

@@ -12,6 +12,9 @@ use pinna::gui::{App, Launch};
 use pinna::scene::Scene;
 use pinna::sound::Player;
 
+/// A frame of a 60 Hz display.
+pub const FRAME: Duration = Duration::from_micros(16_667);
+
 pub struct State {
     launch: Option<Launch>,
     app: Option<App>,
@@ -103,10 +106,17 @@ impl Window {
             quiet_frames = if self.app().is_busy() { 0 } else { quiet_frames + 1 };
             if quiet_frames == 0 {
                 assert!(started.elapsed() < Duration::from_secs(300), "the window is stuck");
-                std::thread::sleep(Duration::from_millis(5));
+                self.wait_for_news(Instant::now());
             }
         }
         self
+    }
+
+    /// Waits as the window would: until work has news, or the frame after one `drawn` is due.
+    pub fn wait_for_news(&self, drawn: Instant) {
+        while !self.app().has_news() && drawn.elapsed() < FRAME {
+            std::thread::sleep(Duration::from_micros(250));
+        }
     }
 
     /// The last control with this label, which is the one in a menu or a dialog if there are two.

@@ -1,37 +1,32 @@
 //! Explore: five sliders, and the listener that they make.
 
+mod likelihood;
 mod plots;
 mod sweep;
 
-use std::sync::Arc;
-
-use egui::{Align2, DragValue, Panel, Rect, Ui, vec2};
+use egui::{DragValue, Panel, Ui, vec2};
 
 use super::{Plots, View, plots_from, show};
-use crate::fit::Likelihood;
 use crate::gui::command::Command;
 use crate::gui::context::{Action, Cx};
-use crate::gui::hearing::{Dimension, Hearing, RealTrials, RealTrialsTask};
-use crate::gui::jobs::{Ready, Same, Task};
-use crate::gui::plot::{Plot, number};
+use crate::gui::controls;
+use crate::gui::hearing::{Dimension, Hearing, RealTrialsTask};
+use crate::gui::jobs::{Ready, Task};
+use crate::gui::plot::Plot;
 use crate::gui::widgets::{self, Readings, layout};
-use crate::gui::{controls, theme};
 use crate::metrics::Metric;
-use crate::model::{Design, Parameter, Parameters};
-use crate::scene::{Ears, ExploreMap, Loaded, Projection, Setup};
+use crate::model::Parameter;
+use crate::scene::{ExploreMap, Loaded, Projection, Setup};
 
 /// How long each trial stays up while they play, in seconds.
 const SECONDS_PER_DRAW: f64 = 0.45;
-
-type LikelihoodKey = (Same<Loaded>, Same<RealTrials>, Option<Ears>, Design);
 
 pub struct Explore {
     hearing: Hearing,
     pinned_files: Task<Setup, Loaded>,
     pinned: Hearing,
     real: RealTrialsTask,
-    likelihood: Task<LikelihoodKey, Likelihood>,
-    nll: Task<(Same<Likelihood>, Parameters), f64>,
+    likelihood: likelihood::Tile,
     sweep: sweep::SweepTask,
     /// While the trials play, when the next is due.
     next_draw_at: Option<f64>,
@@ -44,8 +39,7 @@ impl Default for Explore {
             pinned_files: Task::quick("Reading the pinned listener"),
             pinned: Hearing::default(),
             real: RealTrialsTask::default(),
-            likelihood: Task::quick("Preparing the likelihood"),
-            nll: Task::long("Computing the likelihood"),
+            likelihood: Default::default(),
             sweep: Task::long("Sweeping"),
             next_draw_at: None,
         }
@@ -116,6 +110,9 @@ impl View for Explore {
             let reaction = show(self, ui, cx, rect, "posterior");
             if let Ok(heard) = self.heard(cx) {
                 cx.move_source(&reaction, &heard.run.targets.directions);
+            }
+            // Asking again starts the work on a moved source in this frame.
+            if let Ok(heard) = self.heard(cx) {
                 cx.out.status = [Some(heard.run.summary()), heard.run.targets.notice.clone()]
                     .into_iter()
                     .flatten()
@@ -187,7 +184,7 @@ impl Explore {
             widgets::caution(ui, &format!("The pinned listener is not shown. {error}"));
         }
         if cx.loaded.trials.is_some() {
-            self.likelihood_tile(ui, cx);
+            self.likelihood.show(ui, cx, &mut self.real);
         }
         ui.add_space(4.0);
         let each =
@@ -196,41 +193,5 @@ impl Explore {
             let rect = ui.allocate_space(vec2(ui.available_width(), each)).1;
             show(self, ui, cx, rect, name);
         }
-    }
-
-    fn likelihood_tile(&mut self, ui: &mut Ui, cx: &mut Cx) {
-        let rect: Rect = ui.allocate_space(vec2(ui.available_width(), Readings::HEIGHTS[0])).1;
-        if let Some((trials, nll)) = cx.ready(ui, rect, |cx| self.nll(cx)) {
-            let (label, value) =
-                (format!("−ln L of {} real trials", widgets::count(trials)), number(*nll, 1));
-            let tip = "The negative log-likelihood of the trials chosen in Fit, at the sliders' values. Lower is a better fit.";
-            let (pen, inner) = widgets::tile(ui, rect, &label, &value, tip);
-            pen.text(inner.left_top(), Align2::LEFT_TOP, label, theme::label(), pen.palette.text_muted);
-            let colour = if cx.jobs.take_stale() { pen.palette.text_faint } else { pen.palette.real };
-            pen.text(
-                inner.left_top() + vec2(0.0, 15.0),
-                Align2::LEFT_TOP,
-                value,
-                theme::strong(18.0),
-                colour,
-            );
-        }
-        ui.checkbox(&mut cx.scene.explore.real_responses, "Show the real responses");
-    }
-
-    fn nll(&mut self, cx: &Cx) -> Ready<(usize, Arc<f64>)> {
-        let ears = cx.scene.fit.through_other_ears.then_some(cx.scene.ears);
-        let key = (cx.loaded.clone(), self.real.get(cx)?, ears, cx.loaded.fit_design(cx.scene));
-        let likelihood =
-            Same(self.likelihood.get(cx.jobs, key, |(loaded, real, ears, design), _| {
-                real.likelihood(loaded, *ears, design)
-            })?);
-        let (trials, key) = (likelihood.trials(), (likelihood, cx.scene.model.parameters));
-        Ok((
-            trials,
-            self.nll.get(cx.jobs, key, |(likelihood, parameters), work| {
-                likelihood.nll_watched(parameters, work)
-            })?,
-        ))
     }
 }

@@ -114,7 +114,7 @@ fn estimate(ui: &mut Ui, fit: &Fit, parameter: Parameter, interval: Interval, tr
             Stroke::new(1.5, palette.warning),
         );
     }
-    Mark::Point.point(&pen, pos2(x(fit.parameters[parameter]), y), palette.text, 1.2);
+    Mark::Point.points(&pen, [pos2(x(fit.parameters[parameter]), y)], palette.text, 1.2);
     if let Some(truth) = truth.map(|truth| truth[parameter]) {
         pen.vline(x(truth), y - 7.0..=y + 7.0, Stroke::new(1.5, palette.real));
         pen.text(
