@@ -26,6 +26,7 @@ impl Timed {
     }
 
     fn frame(&mut self) {
+        let _hold = self.window.app().hold_work();
         let harness = &mut self.window.harness;
         harness.state_mut().slowest_frame_ms = [0.0; 2];
         harness.step();

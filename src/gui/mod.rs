@@ -15,6 +15,7 @@ mod widgets;
 mod workspaces;
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 pub use app::App;
 pub use export::PNG_WIDTH;
@@ -73,7 +74,12 @@ pub fn run(launch: Launch) -> Result<(), String> {
 
 impl eframe::App for App {
     fn ui(&mut self, ui: &mut egui::Ui, _frame: &mut eframe::Frame) {
+        let hold = Mutex::new(Some(self.hold_work()));
         self.show(ui);
+        // Painted last of all, this lets the work go on once the driver has the frame.
+        let release = eframe::egui_glow::CallbackFn::new(move |_, _| drop(jobs::lock(&hold).take()));
+        let rect = ui.ctx().content_rect();
+        ui.ctx().debug_painter().add(egui::PaintCallback { rect, callback: Arc::new(release) });
     }
 
     fn on_exit(&mut self, _gl: Option<&eframe::glow::Context>) {

@@ -18,7 +18,7 @@ use egui::{Panel, Ui};
 use super::audio::Audio;
 use super::command::Command;
 use super::context::{Action, Cx, Outbox, Purpose};
-use super::jobs::{Jobs, Same};
+use super::jobs::{Drawing, Jobs, Same};
 use super::widgets::{self, layout};
 use super::workspaces::{self, Lecture, Turn, View};
 use super::{Launch, theme};
@@ -113,9 +113,14 @@ impl App {
         self.jobs.has_news()
     }
 
+    /// Keeps the processors free for a frame, until the result is dropped.
+    pub fn hold_work(&self) -> Drawing {
+        self.jobs.draw()
+    }
+
     /// Draws one frame, and does what the user asked for in it.
     pub fn show(&mut self, ui: &mut Ui) {
-        let (_drawing, was_cancelled) = (self.jobs.draw(), self.jobs.begin_frame());
+        let was_cancelled = self.jobs.begin_frame();
         self.receipt.take_if(|_| ui.input(|input| input.pointer.any_pressed()));
         self.take_input();
         self.finish_errands();

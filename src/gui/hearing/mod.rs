@@ -19,7 +19,7 @@ pub use run::{Run, RunKey};
 use super::jobs::{FRAME, Jobs, Ready, Same, Task, Waiting, Work, quickly};
 use crate::Result;
 use crate::metrics::Metrics;
-use crate::progress::{Progress, Unwatched, stage};
+use crate::progress::{Progress, stage};
 use crate::scene::ExploreMap;
 use crate::sphere::nearest;
 use first_look::Load;
@@ -89,6 +89,8 @@ fn hear(
     let (load, reach) =
         (Load::of(key, &targets), Reach::between(kept.whole.as_deref(), key, &targets, Part::Whole));
 
+    // The progress is that of the whole run. The rest only asks whether to go on.
+    let aside = &stage(progress, 0.0, 0.0);
     // Only the map of errors has to wait for the other targets.
     let of_errors = picture_key.filter(|picture| picture.map == ExploreMap::Errors);
     let draw = |picture: &PictureKey, run: Option<&Run>| -> Result<Arc<Picture>> {
@@ -97,8 +99,8 @@ fn hear(
             earlier.and_then(|earlier| earlier.picture.as_ref()),
         );
         let source =
-            Run::new(key, &targets, Part::One(target), earlier.map(|earlier| &earlier.source), &Unwatched)?;
-        Picture::new(source, run, picture).map(Arc::new)
+            Run::new(key, &targets, Part::One(target), earlier.map(|earlier| &earlier.source), aside)?;
+        Picture::new(source, run, picture, aside).map(Arc::new)
     };
     let draw_source =
         || picture_key.filter(|_| of_errors.is_none()).map(|picture| draw(picture, None)).transpose();
@@ -110,7 +112,7 @@ fn hear(
     {
         show(quickly(|| -> Result<Heard> {
             let (look, drawn) =
-                rayon::join(|| kept.look_at(key, &targets, sample, reach, progress), draw_source);
+                rayon::join(|| kept.look_at(key, &targets, sample, reach, aside), draw_source);
             let ((run, metrics), drawn) = (look?, drawn?);
             source.clone_from(&drawn);
             Ok(Heard { picture: draw_errors(&run)?.or(drawn), run, metrics, kept: kept.clone() })
@@ -140,12 +142,11 @@ impl Kept {
         reach: Reach,
         progress: &dyn Progress,
     ) -> Result<(Arc<Run>, Metrics)> {
-        let unreported = stage(progress, 0.0, 0.0);
-        let look = Run::new(key, targets, sample, self.look.as_ref(), &unreported)?;
+        let look = Run::new(key, targets, sample, self.look.as_ref(), progress)?;
         let mut metrics = look.outcome.metrics;
         if let Some(whole) = self.whole.as_ref().filter(|_| reach != Reach::Everything) {
             let anchor =
-                Run::new(&whole.key, targets, sample, self.anchor.as_ref().or(Some(&look)), &unreported)?;
+                Run::new(&whole.key, targets, sample, self.anchor.as_ref().or(Some(&look)), progress)?;
             metrics = first_look::steadied(metrics, &anchor.outcome.metrics, &whole.outcome.metrics);
             self.anchor = Some(anchor);
         }
@@ -158,6 +159,7 @@ mod tests {
     use super::*;
 
     use crate::metrics::Metric;
+    use crate::progress::Unwatched;
     use crate::scene::{Ears, Loaded, Scene};
 
     /// A scene with more trials than a frame has room for.

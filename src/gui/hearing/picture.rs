@@ -11,6 +11,7 @@ use crate::gui::theme::Ink;
 use crate::metrics::Metric;
 use crate::model::{Cue, Evidence};
 use crate::numeric::statistics::argmax;
+use crate::progress::Progress;
 use crate::scene::{ExploreMap, Scene};
 use crate::sphere::{Nearest, spiral, t_design};
 use crate::{Direction, Result};
@@ -59,20 +60,29 @@ pub struct Picture {
 
 impl Picture {
     /// The map of errors is made from `all`, and every other from `source` alone.
-    pub(super) fn new(source: Arc<Run>, all: Option<&Run>, key: &PictureKey) -> Result<Self> {
+    pub(super) fn new(
+        source: Arc<Run>,
+        all: Option<&Run>,
+        key: &PictureKey,
+        progress: &dyn Progress,
+    ) -> Result<Self> {
         let (simulation, target) = (&*source.simulation, source.simulation.targets()[0]);
         let draw = (key.map == ExploreMap::OneDraw).then(|| key.draw % source.estimates.indices.ncols());
+        progress.report(0.0)?;
         let evidence = simulation.evidence(&source.key.parameters, 0, draw)?;
         let mesh = Mesh::of(simulation.template().directions());
-        let factors =
-            || key.with_factors.then(|| factors(&source, &evidence, &mesh, target, key.logarithmic));
+        let factors = || {
+            key.with_factors
+                .then(|| factors(&source, &evidence, &mesh, target, key.logarithmic, progress))
+                .transpose()
+        };
         let main = || match all {
             Some(all) => Ok(errors(all, key.metric, target)),
-            None => probabilities(&source, key, draw, &evidence.posterior, &mesh),
+            None => probabilities(&source, key, draw, &evidence.posterior, &mesh, progress),
         };
         let (factors, main) = rayon::join(factors, main);
         let (title, map, core) = main?;
-        Ok(Self { target, source, title, map, core, factors })
+        Ok(Self { target, source, title, map, core, factors: factors? })
     }
 }
 
@@ -85,7 +95,9 @@ fn probabilities(
     draw: Option<usize>,
     posterior: &[f64],
     mesh: &Arc<Mesh>,
+    progress: &dyn Progress,
 ) -> Result<Main> {
+    progress.report(0.0)?;
     let (simulation, parameters, target) =
         (&*run.simulation, &run.key.parameters, run.simulation.targets()[0]);
     let percent = |values: &[f64]| {
@@ -112,6 +124,7 @@ fn probabilities(
         (_, Some(draw)) => (format!("Posterior for {target}, trial {}", draw + 1), percent(posterior)),
         _ => (format!("Posterior for {target}"), percent(posterior)),
     };
+    progress.report(0.5)?;
     let [core, most] = field.regions([0.5, 0.95]);
     let responses: Vec<Direction> =
         simulation.trials(parameters, &run.estimates, 0).iter().map(|trial| trial.response).collect();
@@ -171,7 +184,14 @@ fn errors(run: &Run, metric: Metric, target: Direction) -> Main {
     (format!("{} by target", metric.label()), map, Vec::new())
 }
 
-fn factors(run: &Run, evidence: &Evidence, mesh: &Arc<Mesh>, target: Direction, logarithmic: bool) -> Plot {
+fn factors(
+    run: &Run,
+    evidence: &Evidence,
+    mesh: &Arc<Mesh>,
+    target: Direction,
+    logarithmic: bool,
+    progress: &dyn Progress,
+) -> Result<Plot> {
     let cues = Cue::ALL
         .into_iter()
         .zip(&evidence.likelihoods)
@@ -181,13 +201,13 @@ fn factors(run: &Run, evidence: &Evidence, mesh: &Arc<Mesh>, target: Direction, 
         .chain([("Prior", &evidence.prior, has_prior), ("Posterior", &evidence.posterior, true)])
         .collect();
     let map = |(name, values, is_used): (&str, &Vec<f64>, bool)| {
+        progress.report(0.5)?;
         let field = is_used.then(|| {
             Arc::new(Field::probability(mesh, values.clone(), "", logarithmic).relative("% of each peak"))
         });
-        (
-            if is_used { name.to_owned() } else { format!("{name} (off)") },
-            SphereMap { field, marks: vec![Marks::target(target)], ..SphereMap::default() },
-        )
+        let name = if is_used { name.to_owned() } else { format!("{name} (off)") };
+        Ok((name, SphereMap { field, marks: vec![Marks::target(target)], ..SphereMap::default() }))
     };
-    Plot { title: "What each cue says".into(), body: Body::Product(all.into_par_iter().map(map).collect()) }
+    let maps = all.into_par_iter().map(map).collect::<Result<_>>()?;
+    Ok(Plot { title: "What each cue says".into(), body: Body::Product(maps) })
 }

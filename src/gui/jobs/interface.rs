@@ -4,12 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-/// Work waits no longer than this for a frame to be laid out.
-const LONGEST_LAYOUT: Duration = Duration::from_millis(8);
-/// After its layout, a frame is tessellated and handed to the driver.
-const PAINTING: Duration = Duration::from_millis(1);
+/// Work waits no longer than this for a frame, so that a slow renderer cannot starve it.
+const LONGEST_FRAME: Duration = Duration::from_millis(8);
 /// How often waiting work looks up.
-pub(super) const GLANCE: Duration = Duration::from_micros(400);
+pub(super) const GLANCE: Duration = Duration::from_micros(300);
 
 pub(super) struct Interface {
     epoch: Instant,
@@ -26,10 +24,13 @@ impl Interface {
         Self { epoch: Instant::now(), is_dragging: AtomicBool::new(false), drawing_until: AtomicU64::new(0) }
     }
 
-    pub(super) fn draw(self: &Arc<Self>, is_dragging: bool) -> Drawing {
-        self.is_dragging.store(is_dragging, Relaxed);
-        self.draw_for(LONGEST_LAYOUT);
+    pub(super) fn draw(self: &Arc<Self>) -> Drawing {
+        self.drawing_until.store((self.epoch.elapsed() + LONGEST_FRAME).as_micros() as u64, Relaxed);
         Drawing(self.clone())
+    }
+
+    pub(super) fn set_dragging(&self, is_dragging: bool) {
+        self.is_dragging.store(is_dragging, Relaxed);
     }
 
     pub(super) fn is_dragging(&self) -> bool {
@@ -45,14 +46,10 @@ impl Interface {
             std::thread::sleep(left.min(GLANCE));
         }
     }
-
-    fn draw_for(&self, time: Duration) {
-        self.drawing_until.store((self.epoch.elapsed() + time).as_micros() as u64, Relaxed);
-    }
 }
 
 impl Drop for Drawing {
     fn drop(&mut self) {
-        self.0.draw_for(PAINTING);
+        self.0.drawing_until.store(0, Relaxed);
     }
 }

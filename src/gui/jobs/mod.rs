@@ -14,7 +14,8 @@ pub use task::Task;
 use thread_priority::ThreadPriority;
 
 use crate::Error;
-use interface::{Drawing, Interface};
+pub use interface::Drawing;
+use interface::Interface;
 use job::Stage;
 
 /// The threads for quick work, and those for long work, so that a slider never queues behind a fit.
@@ -124,6 +125,7 @@ impl Jobs {
 
     /// Forgets the jobs that have ended. Returns whether the last frame showed a cancelled task.
     pub fn begin_frame(&self) -> bool {
+        self.interface.set_dragging(!self.hands_rest());
         self.running.borrow_mut().retain_mut(|(job, seen)| {
             *seen = job.stage();
             *seen != Stage::Ended
@@ -133,7 +135,7 @@ impl Jobs {
 
     /// Keeps the processors free for a frame, until the result is dropped.
     pub fn draw(&self) -> Drawing {
-        self.interface.draw(!self.hands_rest())
+        self.interface.draw()
     }
 
     /// Whether no button and no key is held.

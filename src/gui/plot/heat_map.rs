@@ -7,12 +7,12 @@ use egui::{Color32, ColorImage, Id, Mesh, Rect, TextureHandle, TextureOptions, p
 
 use super::field::{COLUMNS, Field, HALF, ROWS, STEP_DEG, Share};
 use super::pen::Pen;
-use super::projection::Lens;
+use super::projection::{Lens, aspect};
 use crate::gui::jobs::lock;
 use crate::numeric::elementary::atan2_f32;
 
-/// The most texels in a map, at one pixel per point. Fields are smooth, so more would add only time.
-const MOST_TEXELS: f32 = 120_000.0;
+/// The most texels in a map that is as wide as it is high. Fields are smooth, so more would add only time.
+const MOST_TEXELS: f32 = 60_000.0;
 
 /// A texel's column and row in the raster, in 256ths of a cell.
 type Place = [u16; 2];
@@ -33,7 +33,8 @@ pub(super) fn paint(pen: &Pen, id: Id, lens: &Lens, field: &Field) {
     if !visible.is_positive() {
         return;
     }
-    let sharpness = if pen.is_for_print() { 2.5 } else { (MOST_TEXELS / visible.area()).sqrt().min(0.8) };
+    let most = MOST_TEXELS * aspect(lens.projection);
+    let sharpness = if pen.is_for_print() { 2.5 } else { (most / visible.area()).sqrt().min(0.8) };
     let size = [visible.width(), visible.height()].map(|side| ((side * sharpness) as usize).max(2));
     let canvas = pen.ctx().data_mut(|data| data.get_temp_mut_or_default::<Arc<Mutex<Canvas>>>(id).clone());
     let mut canvas = lock(&canvas);

@@ -44,14 +44,16 @@ impl Tables {
             values.outer_iter().map(|row| row[1] / usual.sigma_ild - row[0] / usual.sigma_itd).collect();
         let mut order: Vec<usize> = (0..leftness.len()).collect();
         order.sort_by(|&a, &b| leftness[a].total_cmp(&leftness[b]));
-        let centre = values.mean_axis(Axis(0)).expect("a template has directions");
+        let centre = values.mean_axis(Axis(0)).expect("a template has directions").to_vec();
         let centred = |features: &Features, order: &[usize], rows: usize| {
-            let mut bands = Array2::zeros((rows, in_use.len() - 2));
-            for (mut row, values) in
-                bands.outer_iter_mut().zip(order.iter().map(|&index| features.row(index)))
-            {
-                let cells = row.iter_mut().zip(values.iter().zip(&centre).zip(in_use).skip(2));
-                for (cell, ((value, centre), &is_used)) in cells {
+            let (width, all) = (in_use.len(), features.values().as_standard_layout());
+            let mut bands = Array2::zeros((rows, width - 2));
+            for (row, &index) in bands.outer_iter_mut().zip(order) {
+                let values = &all.as_slice().expect("in standard layout")[index * width..][..width];
+                let cells = row.into_slice().expect("in standard layout").iter_mut();
+                for (((cell, value), centre), &is_used) in
+                    cells.zip(&values[2..]).zip(&centre[2..]).zip(&in_use[2..])
+                {
                     *cell = if is_used { (value - centre) as f32 } else { 0.0 };
                 }
             }
