@@ -44,10 +44,10 @@ fn multiply_adds(count: usize) -> Vec<f32> {
 
 type Work<'a> = &'a (dyn Fn() + Sync);
 
-/// The fastest time of each, taking turns for eight seconds, so that all meet the same machine.
+/// The fastest time of each, taking at least three turns and eight seconds, so that all meet the same machine.
 fn best_ms<const N: usize>(works: [Work; N]) -> [f64; N] {
     let (started, mut best) = (Instant::now(), [f64::INFINITY; N]);
-    while started.elapsed().as_secs() < 8 {
+    for _ in (0..).take_while(|&turn| turn < 3 || started.elapsed().as_secs() < 8) {
         for (work, best) in works.iter().zip(&mut best) {
             let start = Instant::now();
             work();
@@ -71,25 +71,33 @@ pub fn table(_: &Inputs) {
             (kemar.hrtf(), FeatureOptions { spectral_range_hz: [low, 18_000.0], ..Default::default() });
         move || _ = black_box(Features::of(hrtf, &options).unwrap())
     });
-    let in_noise = || {
-        let periphery = masked::Periphery::new(kemar.hrtf()).unwrap();
-        black_box(masked::run(&periphery, &Default::default(), 0, &Unwatched, &|_| {}).unwrap());
+    let ears = || masked::Periphery::new(kemar.hrtf()).unwrap();
+    let in_noise = |ears: &masked::Periphery| {
+        _ = black_box(masked::run(ears, &Default::default(), 0, &Unwatched, &|_| {}).unwrap())
     };
-    // Each is a label, the work, work whose time is not the kernel's, and the multiply-adds between them.
-    let kernels: [(&str, Work, Work, f64); 3] = [
+    // Ears that have been used remember their patterns, which leaves the network's work.
+    let used = ears();
+    in_noise(&used);
+    let (from_cold, network) = (|| in_noise(&ears()), || in_noise(&used));
+    // Each is a label, its threads, the work, work whose time is not the kernel's, and the multiply-adds between them.
+    let all = rayon::current_num_threads();
+    let kernels: [(&str, usize, Work, Work, f64); 4] = [
         (
             "Search, nothing pruned: 3 per trial and template direction",
+            all,
             &more,
             &fewer,
             3.0 * 64.0 * 710.0 * 2_112.0,
         ),
-        ("Filter bank: 15 per sample and band", &all_bands, &one_band, 15.0 * 1_420.0 * samples),
+        ("Filter bank: 15 per sample and band", all, &all_bands, &one_band, 15.0 * 1_420.0 * samples),
         (
-            "In noise, whole: 2 per tap, 11 per hair cell's sample, and the network's",
-            &in_noise,
-            &|| {},
-            2.0 * 2.6e10 + 11.0 * 4.0e9 + 4.5e10,
+            "Binaural patterns, one thread: 2 per tap, 11 per hair cell's sample",
+            1,
+            &from_cold,
+            &network,
+            2.0 * 2.6e10 + 11.0 * 4.0e9,
         ),
+        ("Network, one thread: its matrix products", 1, &network, &|| {}, 4.5e10),
     ];
     heading(&[
         "Kernel, and its multiply-adds",
@@ -100,11 +108,10 @@ pub fn table(_: &Inputs) {
         "Measured",
         "Ratio",
     ]);
-    for (label, work, overhead, count) in kernels {
+    for (label, threads, work, overhead, count) in kernels {
         let [widest, avx2] = [WIDEST, AVX2].map(|lanes| {
             let peak = || _ = black_box(multiply_adds(count as usize));
-            let [bound, whole, rest] =
-                simd::restricted(lanes, rayon::current_num_threads(), || best_ms([&peak, work, overhead]));
+            let [bound, whole, rest] = simd::restricted(lanes, threads, || best_ms([&peak, work, overhead]));
             format!("{} | {} | {:.1}×", time(bound), time(whole - rest), (whole - rest) / bound)
         });
         println!("| {label} | {widest} | {avx2} |");

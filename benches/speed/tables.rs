@@ -144,13 +144,17 @@ pub fn window(inputs: &Inputs) {
         ("Drag Spectrum", "window slider Spectrum"),
         ("Drag Pointing", "window slider Pointing"),
         ("Drag the source", "window plot Posterior"),
+        ("Drag Spectrum, map of errors", "window errors > slider Spectrum"),
         ("Turn the globe", "window globe > plot Posterior"),
         ("Drag Spectrum, pinned, 3,000 real trials", "window trials > Explore > Pin > slider Spectrum"),
         ("Sweep", "window click Sweep"),
         ("HRTF: show it", "window click HRTF"),
         ("HRTF: scrub bands", "window HRTF > slider Band"),
         ("HRTF: scrub planes", "window HRTF > slider Lateral angle"),
+        ("HRTF: drag Spectrum, confusions", "window HRTF > Confusions > slider Spectrum"),
         ("Compare: drag the scale", "window Compare > slider Frequency scale"),
+        ("Compare: drag Spectrum", "window Compare > slider Spectrum"),
+        ("Fit, with its likelihood map", "window Fit > click Fit these trials"),
         ("In noise: drag the SNR", "window In noise > slider Signal to noise"),
     ];
     over_inputs(inputs, "Window", &actions, |cost| {

@@ -112,6 +112,7 @@ pub fn run(action: &str, hrtf: &Path, folder: &Path) -> Cost {
             "trials" => {
                 timed.window.drop_files(&[&crate::cases::write_trials(hrtf, 3_000, folder).unwrap()]).settle()
             }
+            "errors" => timed.window.select("Map", "Errors by target"),
             "globe" => timed.window.select("Projection", "Globe"),
             label => timed.window.click(label),
         };

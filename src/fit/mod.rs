@@ -100,7 +100,19 @@ pub fn fit(
     options: &FitOptions,
     progress: &dyn Progress,
 ) -> Result<Fit> {
-    run(likelihood, held, options, true, progress)
+    fit_in_stages(likelihood, held, options, progress, &|_| {})
+}
+
+/// As [`fit`], and passes what [`estimate`] would give to `on_estimate` before it finds the intervals.
+/// Finding them can still move the estimates.
+pub fn fit_in_stages(
+    likelihood: &Likelihood,
+    held: &Parameters,
+    options: &FitOptions,
+    progress: &dyn Progress,
+    on_estimate: &dyn Fn(Fit),
+) -> Result<Fit> {
+    run(likelihood, held, options, Some(on_estimate), progress)
 }
 
 /// As [`fit`] without intervals, which take most of the time.
@@ -110,17 +122,17 @@ pub fn estimate(
     options: &FitOptions,
     progress: &dyn Progress,
 ) -> Result<Fit> {
-    run(likelihood, held, options, false, progress)
+    run(likelihood, held, options, None, progress)
 }
 
 fn run(
     likelihood: &Likelihood,
     held: &Parameters,
     options: &FitOptions,
-    with_intervals: bool,
+    before_intervals: Option<&dyn Fn(Fit)>,
     progress: &dyn Progress,
 ) -> Result<Fit> {
-    let trials = likelihood.trials();
+    let (trials, with_intervals) = (likelihood.trials(), before_intervals.is_some());
     if trials < MIN_TRIALS {
         return Err(Error::Value(format!(
             "too few trials to fit: there are {trials}, and at least {MIN_TRIALS} are needed"
@@ -162,7 +174,13 @@ fn run(
     {
         return Err(Error::AtChance);
     }
-    if with_intervals {
+    let report =
+        |Point { parameters, nll }: Point, intervals: Vec<(Parameter, Interval)>, notices: Vec<String>| {
+            let bic = free.len() as f64 * (trials as f64).ln() + 2.0 * nll;
+            Fit { parameters, free: free.clone(), intervals, nll, bic, trials, notices }
+        };
+    if let Some(on_estimate) = before_intervals {
+        on_estimate(report(best, Vec::new(), notices.clone()));
         let found;
         (best, found) = profile::intervals(likelihood, best, &searched, &stage(progress, share, 1.0))?;
         best = Surface::new(likelihood, &|_: f64| progress.proceed(1.0)).off_plateaus(best, &found)?;
@@ -178,7 +196,5 @@ fn run(
         }
         notices.extend(intervals.iter().filter_map(|&(parameter, interval)| interval.notice(parameter)));
     }
-    let Point { parameters, nll } = best;
-    let bic = free.len() as f64 * (trials as f64).ln() + 2.0 * nll;
-    Ok(Fit { parameters, free, intervals, nll, bic, trials, notices })
+    Ok(report(best, intervals, notices))
 }

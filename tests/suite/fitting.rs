@@ -54,6 +54,17 @@ fn the_likelihood_is_the_mean_density_with_one_uniform_draw() {
 }
 
 #[test]
+fn the_estimates_come_once_before_their_intervals() {
+    let (likelihood, (held, options)) =
+        (likelihood(&kemar_trials(&TRUTH, 4, 3)).unwrap(), Default::default());
+    let early = std::cell::OnceCell::new();
+    let fit =
+        fit::fit_in_stages(&likelihood, &held, &options, &Unwatched, &|fit| early.set(fit).unwrap()).unwrap();
+    assert_eq!(early.get(), Some(&fit::estimate(&likelihood, &held, &options, &Unwatched).unwrap()));
+    assert_eq!(fit.intervals.len(), 3);
+}
+
+#[test]
 fn both_methods_find_a_simulated_listener() {
     let trials = kemar_trials(&TRUTH, 12, 3);
     for method in [Method::Joint, Method::TwoStage] {

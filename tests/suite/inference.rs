@@ -274,3 +274,25 @@ fn a_direction_far_from_any_measurement_is_reported() {
     assert!(notice.unwrap().contains("1 of 2 directions"));
     assert_eq!(Stimulus::own(&KEMAR).at(&[at(0.0, -50.0)]).1, None);
 }
+
+#[test]
+fn an_excerpt_has_the_trials_that_its_targets_have_in_the_whole() {
+    let (mut random, parameters) = (random(9), spectral(6.0));
+    let whole = Simulation::new(&KEMAR, Stimulus::own(&KEMAR), repeated(100)).unwrap();
+    let (estimates, outcome) =
+        (whole.estimates(&parameters, &Unwatched).unwrap(), whole.run(&parameters).unwrap());
+    let excerpt = |targets: &[usize], first: usize| {
+        Simulation::excerpt(&KEMAR, Stimulus::own(&KEMAR).select(targets), repeated(100), first, 710)
+    };
+    for count in [1, 1, 1, 5, 40] {
+        let first = random.random_range(0..=710 - count);
+        let part = excerpt(&Vec::from_iter(first..first + count), first).unwrap();
+        let own = part.estimates(&parameters, &Unwatched).unwrap();
+        assert_eq!(part.run(&parameters).unwrap().targets, outcome.targets[first..first + count]);
+        assert_eq!(part.trials(&parameters, &own, 0), whole.trials(&parameters, &estimates, first));
+        let percepts =
+            |simulation: &Simulation, target| simulation.percepts(&parameters, target, Some(0..100)).unwrap();
+        assert_eq!(percepts(&part, count - 1), percepts(&whole, first + count - 1));
+    }
+    assert!(matches!(excerpt(&[0, 1], 709), Err(Error::Value(_))));
+}

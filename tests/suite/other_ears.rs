@@ -129,6 +129,26 @@ fn scaled_ears_equal_the_same_responses_played_faster() {
 }
 
 #[test]
+fn changing_some_directions_equals_changing_all_and_taking_those() {
+    // Its first 40 directions are each measured twice.
+    let set = KEMAR.hrtf().measurements();
+    let rows: Vec<usize> = (0..710).chain(0..40).collect();
+    let mut responses = set.responses.select(ndarray::Axis(0), &rows);
+    responses.slice_mut(s![710.., .., 30..]).mapv_inplace(|tap| 0.5 * tap);
+    let directions = rows.iter().map(|&row| set.directions[row]).collect();
+    let other = Hrtf::from_measurements("", Measurements::new(48_000.0, directions, responses)).unwrap();
+    let change = Manipulation { frequency_scale: 0.9, notch: Some(Notch::default()), ..Default::default() };
+    let all = Stimulus::new(&KEMAR, Some(&other), Matching::Spectrum, &change).unwrap();
+    let ears = MatchedEars::new(&KEMAR, Some(&other), Matching::Spectrum).unwrap();
+    for targets in [&[3][..], &[500, 39, 40, 500, 0, 709]] {
+        let some = ears.stimulus(&change, targets, &Unwatched).unwrap();
+        assert_eq!((some.features(), some.audible()), (all.select(targets).features(), all.audible()));
+    }
+    assert!([&[][..], &[710]].iter().all(|targets| ears.stimulus(&change, targets, &Unwatched).is_err()));
+    assert!(matches!(ears.stimulus(&change, &[0], &|_| false), Err(pinna::Error::Cancelled)));
+}
+
+#[test]
 fn a_band_limit_equals_leaving_those_bands_out() {
     let run = |band_limit_hz, without: &[Cue]| {
         let stimulus = Stimulus::new(

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use ndarray::{Array1, Array2};
+use ndarray::{Array2, ArrayView2};
 
 use super::{RealTrials, Run};
 use crate::Direction;
 use crate::gui::plot::{Axis, Chart, ColourBar, ColourMap, Heat, Mark, Plot, Scale, Series};
 use crate::gui::theme::Ink;
-use crate::metrics::Trial;
+use crate::metrics::{Metric, Trial};
 use crate::model::Outcome;
 use crate::sphere::ANGLE_ALLOWANCE_DEG;
 
@@ -36,8 +36,11 @@ impl Dimension {
 }
 
 /// For each target angle, the distribution of the responses to the targets near it.
-pub(super) fn heat(outcome: &Outcome, dimension: Dimension) -> Heat {
-    const REACH: usize = 4;
+pub(super) fn heat(outcome: &Outcome, dimension: Dimension, is_sample: bool) -> Heat {
+    /// In bins: the standard deviation of what counts as near.
+    const NEAR: f32 = std::f32::consts::SQRT_2;
+    /// A sample would look grainy, so its responses are spread by this share of their own error.
+    const SPREAD: f64 = 0.3;
     let ([low, high], bins) = (dimension.range(), outcome.targets[0].lateral_counts.len());
     let mut counts = Array2::<f32>::zeros((bins, bins));
     for target in outcome.targets.iter().filter(|target| dimension.counts(target.direction)) {
@@ -46,18 +49,35 @@ pub(super) fn heat(outcome: &Outcome, dimension: Dimension) -> Heat {
         let own = [&target.lateral_counts, &target.polar_counts][dimension as usize];
         counts.row_mut(column).iter_mut().zip(own).for_each(|(sum, &count)| *sum += count as f32);
     }
-    let mut values = Array2::zeros((bins, bins));
-    for (column, mut row) in values.outer_iter_mut().enumerate() {
-        let mut sum = Array1::zeros(bins);
-        for near in column.saturating_sub(REACH)..(column + REACH + 1).min(bins) {
-            sum.scaled_add((-0.25 * (near.abs_diff(column) as f32).powi(2)).exp(), &counts.row(near));
-        }
+    if let Some(error_deg) =
+        outcome.metrics[[Metric::LateralRms, Metric::PolarRms][dimension as usize]].filter(|_| is_sample)
+    {
+        let sigma = (SPREAD * error_deg / (high - low) * bins as f64).max(0.1) as f32;
+        let spread = |values: ArrayView2<f32>| blurred(values.t().as_standard_layout().view(), sigma);
+        counts = (spread(counts.view()) / spread(Array2::ones((1, bins)).view()))
+            .t()
+            .as_standard_layout()
+            .into_owned();
+    }
+    let mut values = blurred(counts.view(), NEAR);
+    for mut row in values.outer_iter_mut() {
         // Where no target is near, 0 / 0 leaves the column blank.
-        row.assign(&(&sum * (100.0 * bins as f32 / (high - low) as f32 / sum.sum())));
+        row *= 100.0 * bins as f32 / (high - low) as f32 / row.sum();
     }
     // The range is fixed, so that the colours keep their meaning while a slider moves.
     let bar = ColourBar::new("Density (%/°)", ColourMap::Probability, [0.0, [6.0, 3.0][dimension as usize]]);
     Heat { values, bar: ColourBar { scale: Scale::Root, ..bar }, smooth: true }
+}
+
+/// Each row with its neighbours added, under a Gaussian of `sigma` rows.
+fn blurred(values: ArrayView2<f32>, sigma: f32) -> Array2<f32> {
+    let (mut sums, reach) = (Array2::zeros(values.dim()), (3.0 * sigma) as usize);
+    for (row, mut sum) in sums.outer_iter_mut().enumerate() {
+        for near in row.saturating_sub(reach)..(row + reach + 1).min(values.nrows()) {
+            sum.scaled_add((-0.5 * (near.abs_diff(row) as f32 / sigma).powi(2)).exp(), &values.row(near));
+        }
+    }
+    sums
 }
 
 /// The target's and the response's angle in each trial that counts.

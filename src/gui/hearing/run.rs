@@ -142,7 +142,9 @@ impl Run {
         };
         let outcome =
             simulation.outcome_watched(&key.parameters, [Ok(&*estimates)], &stage(progress, 0.8, 1.0))?;
-        let densities = Dimension::BOTH.map(|dimension| Arc::new(density::heat(&outcome, dimension)));
+        let is_sample = matches!(part, Part::Sample { .. });
+        let densities =
+            Dimension::BOTH.map(|dimension| Arc::new(density::heat(&outcome, dimension, is_sample)));
         let (key, targets, elapsed) = (key.clone(), targets.clone(), started.elapsed());
         Ok(Arc::new(Self { key, targets, part, simulation, estimates, outcome, densities, elapsed }))
     }

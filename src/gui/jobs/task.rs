@@ -102,6 +102,12 @@ impl<K: Clone + PartialEq + Send + 'static, V: Send + Sync + 'static> Task<K, V>
         value.filter(is_exact).map(|(_, value)| value).ok_or(why_not)
     }
 
+    /// Why a partial value is not yet the whole.
+    pub fn unfinished(&self) -> Waiting {
+        let is_cancelled = self.wanted.as_ref().is_some_and(|(_, job)| job.is_cancelled());
+        if is_cancelled { Waiting::Cancelled } else { Waiting::Busy(self.label) }
+    }
+
     /// The last value, and what has become of `job` if it has not made one.
     fn look(&self, jobs: &Jobs, job: &Arc<Job>) -> (Option<Made<V>>, Waiting) {
         let slot = lock(&self.slot);

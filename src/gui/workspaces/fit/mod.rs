@@ -43,6 +43,8 @@ impl Problem {
 struct Fitted {
     fit: Fit,
     likelihood: Likelihood,
+    /// Whether it has its intervals. Until then the estimates can still move.
+    is_final: bool,
 }
 
 pub struct Fitter {
@@ -163,12 +165,20 @@ impl Fitter {
         })
     }
 
-    fn fitted(&mut self, cx: &Cx) -> Ready<Arc<Fitted>> {
+    /// The fit, or its estimates alone while the intervals are being found.
+    fn fitted_so_far(&mut self, cx: &Cx) -> Ready<Arc<Fitted>> {
         let problem = self.problem(cx)?;
         self.fitted.get_exact(cx.jobs, problem, |problem, work| {
             let likelihood = problem.likelihood()?;
-            Ok(Fitted { fit: fit::fit(&likelihood, &problem.start, &problem.options, work)?, likelihood })
+            let fitted = |fit: Fit, is_final: bool| Fitted { fit, likelihood: likelihood.clone(), is_final };
+            let show = |fit: Fit| work.publish(|| fitted(fit, false));
+            Ok(fitted(fit::fit_in_stages(&likelihood, &problem.start, &problem.options, work, &show)?, true))
         })
+    }
+
+    fn fitted(&mut self, cx: &Cx) -> Ready<Arc<Fitted>> {
+        let fitted = self.fitted_so_far(cx)?;
+        if fitted.is_final { Ok(fitted) } else { Err(self.fitted.unfinished()) }
     }
 
     /// The fitted model's trials at the listener's own targets.

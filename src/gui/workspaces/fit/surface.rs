@@ -31,7 +31,7 @@ impl Fitter {
     }
 }
 
-fn surface(Fitted { fit, likelihood }: &Fitted, work: &Work<Plot>) -> crate::Result<Plot> {
+fn surface(Fitted { fit, likelihood, .. }: &Fitted, work: &Work<Plot>) -> crate::Result<Plot> {
     use Parameter::{Ild, Itd, Motor, Prior, Spectral};
     let axis = |parameter: Parameter| {
         // Twice the interval, and at least a factor of 1.6, to each side.
