@@ -57,6 +57,16 @@ fn best_ms<const N: usize>(works: [Work; N]) -> [f64; N] {
     best
 }
 
+/// Of the default experiment: 20,000 steps of training, and the presentations that test a network.
+fn network_multiply_adds() -> f64 {
+    let (inputs, hidden, outputs) = (312.0, 50.0, 30.0);
+    let layers = [(inputs + 1.0) * hidden, (hidden + 1.0) * outputs];
+    // An exponential takes nine in `f64`, at half the rate. Noise and scaling take two for each input.
+    let forwards = layers[0] + layers[1] + 18.0 * (hidden + outputs) + 2.0 * inputs;
+    let step = 64.0 * (forwards + layers[0] + 2.0 * layers[1]) + 5.0 * (layers[0] + layers[1]);
+    20_000.0 * step + 144.0 * (3.0 * 50.0 + 10.0 * 24.0) * forwards
+}
+
 pub fn table(_: &Inputs) {
     let kemar = Listener::new(Hrtf::kemar()).unwrap();
     let ring = |hz: &f64| 14.0 * 44_100.0 / (std::f64::consts::TAU * 1.0186 * (24.7 + hz / 9.265));
@@ -97,7 +107,13 @@ pub fn table(_: &Inputs) {
             &network,
             2.0 * 2.6e10 + 11.0 * 4.0e9,
         ),
-        ("Network, one thread: its matrix products", 1, &network, &|| {}, 4.5e10),
+        (
+            "Network, one thread: its products, exponentials and optimiser",
+            1,
+            &network,
+            &|| {},
+            network_multiply_adds(),
+        ),
     ];
     heading(&[
         "Kernel, and its multiply-adds",
