@@ -37,8 +37,8 @@ impl Dimension {
 
 /// For each target angle, the distribution of the responses to the targets near it.
 pub(super) fn heat(outcome: &Outcome, dimension: Dimension, is_sample: bool) -> Heat {
-    /// In bins: the standard deviation of what counts as near.
-    const NEAR: f32 = std::f32::consts::SQRT_2;
+    /// In squared bins: the variance of what counts as near.
+    const NEAR: f32 = 2.0;
     /// A sample would look grainy, so its responses are spread by this share of their own error.
     const SPREAD: f64 = 0.3;
     let ([low, high], bins) = (dimension.range(), outcome.targets[0].lateral_counts.len());
@@ -53,7 +53,7 @@ pub(super) fn heat(outcome: &Outcome, dimension: Dimension, is_sample: bool) -> 
         outcome.metrics[[Metric::LateralRms, Metric::PolarRms][dimension as usize]].filter(|_| is_sample)
     {
         let sigma = (SPREAD * error_deg / (high - low) * bins as f64).max(0.1) as f32;
-        let spread = |values: ArrayView2<f32>| blurred(values.t().as_standard_layout().view(), sigma);
+        let spread = |values: ArrayView2<f32>| blurred(values.t().as_standard_layout().view(), sigma * sigma);
         counts = (spread(counts.view()) / spread(Array2::ones((1, bins)).view()))
             .t()
             .as_standard_layout()
@@ -69,12 +69,12 @@ pub(super) fn heat(outcome: &Outcome, dimension: Dimension, is_sample: bool) -> 
     Heat { values, bar: ColourBar { scale: Scale::Root, ..bar }, smooth: true }
 }
 
-/// Each row with its neighbours added, under a Gaussian of `sigma` rows.
-fn blurred(values: ArrayView2<f32>, sigma: f32) -> Array2<f32> {
-    let (mut sums, reach) = (Array2::zeros(values.dim()), (3.0 * sigma) as usize);
+/// Each row with its neighbours added, under a Gaussian with a variance in squared rows.
+fn blurred(values: ArrayView2<f32>, variance: f32) -> Array2<f32> {
+    let (mut sums, reach) = (Array2::zeros(values.dim()), (3.0 * variance.sqrt()) as usize);
     for (row, mut sum) in sums.outer_iter_mut().enumerate() {
         for near in row.saturating_sub(reach)..(row + reach + 1).min(values.nrows()) {
-            sum.scaled_add((-0.5 * (near.abs_diff(row) as f32 / sigma).powi(2)).exp(), &values.row(near));
+            sum.scaled_add((-0.5 * (near.abs_diff(row) as f32).powi(2) / variance).exp(), &values.row(near));
         }
     }
     sums

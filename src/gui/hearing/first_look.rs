@@ -18,7 +18,7 @@ pub(super) struct Load {
     targets: usize,
     repetitions: usize,
     template_directions: usize,
-    /// Of the responses that have to be filtered again when the ears change, if they can.
+    /// Of the responses, if they are manipulated. Unchanged ears take the same sample as the listener's own.
     taps: Option<usize>,
 }
 
@@ -28,7 +28,10 @@ impl Load {
             targets: targets.directions.len(),
             repetitions: key.design.repetitions,
             template_directions: key.loaded.listener.template().directions().len(),
-            taps: key.ears.map(|_| targets.ears.hrtf().taps()),
+            taps: key
+                .ears
+                .filter(|ears| ears.manipulation != Default::default())
+                .map(|_| targets.ears.hrtf().taps()),
         }
     }
 

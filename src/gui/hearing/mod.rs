@@ -86,6 +86,7 @@ fn hear(
 ) -> Result<Heard> {
     let targets = quickly(|| Targets::of(key, earlier.map(|earlier| &*earlier.run)))?;
     let mut kept = earlier.map(|earlier| earlier.kept.clone()).unwrap_or_default();
+    kept.look.take_if(|look| look.targets != targets);
     let (load, reach) =
         (Load::of(key, &targets), Reach::between(kept.whole.as_deref(), key, &targets, Part::Whole));
 
@@ -218,6 +219,14 @@ mod tests {
             }
             earlier = whole;
         }
+    }
+
+    #[test]
+    fn unchanged_ears_differ_from_the_listeners_own_in_no_first_look() {
+        let (scene, loaded) = slow_scene();
+        let [own, other] = [None, Some(Ears::default())]
+            .map(|ears| both(&RunKey::new(&loaded, &scene.model, ears), &scene, None));
+        assert_eq!(own[0].metrics, other[0].metrics);
     }
 
     #[test]
