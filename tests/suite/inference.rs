@@ -296,3 +296,24 @@ fn an_excerpt_has_the_trials_that_its_targets_have_in_the_whole() {
     }
     assert!(matches!(excerpt(&[0, 1], 709), Err(Error::Value(_))));
 }
+
+#[test]
+fn the_closer_pruning_of_long_runs_changes_no_estimate() {
+    let mut random = random(11);
+    for round in 0..24 {
+        let within = |all: Parameters, parameter: Parameter| {
+            let [low, high] = parameter.range();
+            all.with(parameter, low * (high / low).powf(random.random_range(-0.2..1.2f64).clamp(0.0, 1.0)))
+        };
+        let parameters = Parameter::ALL.into_iter().fold(Parameters::default(), within);
+        let custom = (0..2_112).map(|_| random.random_range(-0.5..1.0f64).max(0.0)).collect();
+        let prior = [Prior::Horizontal, Prior::Uniform, Prior::Custom(custom)][round % 3].clone();
+        let without = Cue::ALL.into_iter().filter(|_| random.random_bool(0.15)).collect();
+        let targets: Vec<usize> = (0..8).map(|_| random.random_range(0..710)).collect();
+        let design = Design { prior, without, repetitions: 1_024, seed: round as u64 };
+        let simulation = Simulation::new(&KEMAR, Stimulus::own(&KEMAR).select(&targets), design).unwrap();
+        let [long, short] = [1_024, 960]
+            .map(|count| simulation.first_estimates(&parameters, count, &Unwatched).unwrap().indices);
+        assert_eq!(long.slice(ndarray::s![.., ..960]), short, "{parameters:?}");
+    }
+}

@@ -45,6 +45,30 @@ pub(super) fn for_targets(tables: &Tables, weights: &Weights, targets: &[usize])
     targets.par_chunks(ROWS).flat_map_iter(lists).collect()
 }
 
+/// Drops the runs in which every direction loses to some rival by more than [`MARGIN`].
+///
+/// [`for_targets`] asks only whether noise could lift a direction over the noiseless winner. To win, it must
+/// also pass those that lie between the two, which takes nearly twice the noise.
+pub(super) fn tighten(tables: &Tables, weights: &Weights, list: &mut Vec<Candidates>) {
+    /// The best direction in each stretch of this many runs is a rival.
+    const STRETCH: usize = 4;
+    let scored = |candidates: &Candidates| (RUN * candidates.run..).zip(candidates.scores);
+    let best = |stretch: &[Candidates]| stretch.iter().flat_map(scored).max_by(|a, b| a.1.total_cmp(&b.1));
+    let rivals: Vec<(usize, f32)> = list.chunks(STRETCH).filter_map(best).collect();
+    let loses = |(row, score): (usize, f32), &(rival, rival_score): &(usize, f32)| {
+        let apart =
+            |cue: usize| weights.binaural[cue] * (tables.binaural[cue][row] - tables.binaural[cue][rival]);
+        // What the lead leaves for the squared distance in the bands.
+        let left = ((rival_score - score).max(0.0) / MARGIN).powi(2) - apart(0).powi(2) - apart(1).powi(2);
+        left > 0.0 && {
+            let product = tables.bands.row(row).dot(&tables.bands.row(rival));
+            weights.spectral.powi(2) * (tables.band_power[row] + tables.band_power[rival] - 2.0 * product)
+                < left
+        }
+    };
+    list.retain(|candidates| scored(candidates).any(|own| !rivals.iter().any(|rival| loses(own, rival))));
+}
+
 /// Scores every template direction for one target.
 ///
 /// Noise moves the gap between two scores with a standard deviation equal to the distance between

@@ -35,6 +35,9 @@ pub const MAX_TRIALS: u64 = 100_000_000;
 /// About this many trials are held at a time; more are streamed.
 const BATCH_TRIALS: usize = 2 << 20;
 
+/// From this many repetitions, a closer look at the candidates saves more time than it takes.
+const WORTH_TIGHTENING: usize = 1_024;
+
 /// Everything about a simulation that is not one of the five parameters.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Design {
@@ -240,7 +243,10 @@ impl Simulation {
         let blocks = repetitions.len().div_ceil(DRAWS);
         let steps = Steps::new(progress, groups.len() * blocks);
         Vec::from_iter(groups).into_par_iter().try_for_each(|(group, (members, rows))| {
-            let lists = candidates::for_targets(&self.tables, weights, &members);
+            let mut lists = candidates::for_targets(&self.tables, weights, &members);
+            if repetitions.len() >= WORTH_TIGHTENING {
+                lists.par_iter_mut().for_each(|list| candidates::tighten(&self.tables, weights, list));
+            }
             // Taken from side to side, each member finds most of its candidates still in the cache.
             let mut turns: Vec<usize> = (0..members.len()).collect();
             turns.sort_by_key(|&member| lists[member][lists[member].len() / 2].run);
