@@ -163,8 +163,10 @@ impl Run {
 
 fn simulation(key: &RunKey, targets: &Targets, part: Part, progress: &dyn Progress) -> Result<Simulation> {
     let (listener, design, all) = (&key.loaded.listener, key.design.clone(), &targets.rows);
-    let sounds =
-        |rows: &[usize]| targets.ears.stimulus(&key.ears.unwrap_or_default().manipulation, rows, progress);
+    let sounds = |rows: &[usize]| {
+        let stimulus = targets.ears.stimulus(&key.ears.unwrap_or_default().manipulation, rows, progress)?;
+        progress.report(1.0).map(|()| stimulus)
+    };
     match part {
         Part::Whole => Simulation::new(listener, sounds(all)?, design),
         Part::One(target) => {

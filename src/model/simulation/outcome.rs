@@ -91,7 +91,7 @@ impl Simulation {
         parameters.validate()?;
         let kappa = parameters.kappa_motor();
         let start = |&direction: &Direction| Running { tally: Tally::new(direction), counts: [[0; BINS]; 2] };
-        let mut running: Vec<Running> = self.targets().iter().map(start).collect();
+        let mut running = map_watched(self.targets(), start, || progress.report(0.0))?;
         for batch in batches {
             let batch = batch?;
             let batch = batch.borrow();
@@ -120,7 +120,7 @@ impl Simulation {
         Ok(Outcome {
             metrics: Tally::pooled(&tallies),
             trials: tallies.iter().map(|tally| tally.trials()).sum(),
-            targets: running.iter().map(finish).collect(),
+            targets: map_watched(&running, finish, || progress.report(1.0))?,
         })
     }
 
@@ -174,4 +174,14 @@ impl Simulation {
             motor::scatter(responses, kappa, &mut random);
         }
     }
+}
+
+/// Thousands of targets take milliseconds just to lay out, so this asks now and then whether to go on.
+fn map_watched<T, U>(items: &[T], map: impl Fn(&T) -> U, go_on: impl Fn() -> Result<()>) -> Result<Vec<U>> {
+    let mut results = Vec::with_capacity(items.len());
+    for some in items.chunks(16 * CHUNK) {
+        go_on()?;
+        results.extend(some.iter().map(&map));
+    }
+    Ok(results)
 }
