@@ -53,10 +53,12 @@ impl Explore {
             let real = self
                 .overlay(cx)
                 .map(|real| real.near(picture.target).map(|trial| trial.response).collect::<Vec<_>>());
+            // Very many rings would hide the posterior, and are slow to draw.
+            let mark = |count: usize| if count > 150 { Mark::Dot } else { Mark::Ring };
             let below_target = map.marks.len() - 1;
             map.marks.splice(
                 below_target..below_target,
-                real.map(|responses| Marks::points("Real", Mark::Ring, Ink::Real, responses)),
+                real.map(|responses| Marks::points("Real", mark(responses.len()), Ink::Real, responses)),
             );
         }
         Ok(Plot::sphere(&picture.title, map))
