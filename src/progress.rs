@@ -36,20 +36,21 @@ pub fn stage(whole: &dyn Progress, from: f64, to: f64) -> impl Progress + '_ {
     move |fraction: f64| whole.proceed(from + (to - from) * fraction)
 }
 
-/// Counts the equal steps of some work, which may be taken on any thread and in any order.
-pub(crate) struct Steps<'a> {
+/// Adds up work that is done in pieces, on any thread and in any order.
+pub(crate) struct Meter<'a> {
     progress: &'a dyn Progress,
-    begun: AtomicUsize,
-    all: usize,
+    done: AtomicUsize,
+    total: usize,
 }
 
-impl<'a> Steps<'a> {
-    pub(crate) fn new(progress: &'a dyn Progress, all: usize) -> Self {
-        Self { progress, begun: AtomicUsize::new(0), all }
+impl<'a> Meter<'a> {
+    pub(crate) fn new(progress: &'a dyn Progress, total: usize) -> Self {
+        Self { progress, done: AtomicUsize::new(0), total }
     }
 
-    /// Reports that another step is about to begin.
-    pub(crate) fn begin(&self) -> Result<()> {
-        self.progress.report(self.begun.fetch_add(1, Ordering::Relaxed) as f64 / self.all as f64)
+    /// Counts a piece of work; an error means that the caller is to stop.
+    pub(crate) fn advance(&self, work: usize) -> Result<()> {
+        let done = self.done.fetch_add(work, Ordering::Relaxed) + work;
+        self.progress.report(done as f64 / self.total as f64)
     }
 }

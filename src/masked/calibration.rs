@@ -2,13 +2,13 @@
 
 use serde::Serialize;
 
-use super::meter::Meter;
 use super::network::Draws;
 use super::options::Options;
 use super::patterns::Pattern;
 use super::scores::quadrant_errors_percent;
 use super::training::{STRETCH, train};
 use crate::Result;
+use crate::progress::Meter;
 
 /// The rate of quadrant errors aimed at: that of the median listener in Middlebrooks (1999).
 pub const QUADRANT_ERRORS_PERCENT: f64 = 3.5;

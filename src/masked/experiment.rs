@@ -4,7 +4,6 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::calibration::{self, Calibration, calibrate};
-use super::meter::Meter;
 use super::network::{Draws, Network};
 use super::options::Options;
 use super::patterns::Pattern;
@@ -12,7 +11,7 @@ use super::periphery::{Periphery, Set};
 use super::scores::Scores;
 use super::training::{STRETCH, TRAINING_STEPS, train};
 use crate::Result;
-use crate::progress::Progress;
+use crate::progress::{Meter, Progress};
 
 /// The signal-to-noise ratios of the test, which ends with quiet.
 pub const TEST_SNRS_DB: [i32; 9] = [-19, -14, -9, -4, 1, 6, 11, 16, 21];
@@ -60,6 +59,7 @@ pub fn run(
     let training_sets: Vec<Set> = snrs_db.into_iter().map(|snr_db| Set::Training { snr_db }).collect();
     let test_sets: Vec<Set> =
         TEST_SNRS_DB.iter().map(|&snr_db| Set::Test { snr_db }).chain([Set::Quiet]).collect();
+    // Work is counted in training steps, or in their equivalent in time.
     let pattern_work: usize = training_sets.iter().chain(&test_sets).map(|set| set.work()).sum();
     let meter =
         &Meter::new(progress, Set::Quiet.work() + pattern_work + calibration::work(options) + TRAINING_STEPS);

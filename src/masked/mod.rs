@@ -22,7 +22,6 @@ mod calibration;
 mod experiment;
 mod grid;
 mod hair_cells;
-mod meter;
 mod network;
 mod options;
 mod patterns;

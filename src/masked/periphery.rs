@@ -9,14 +9,13 @@ use rayon::prelude::*;
 
 use super::binaural::LAGS;
 use super::grid::{TARGETS, stand_in, targets};
-use super::meter::Meter;
 use super::options::{Options, SNR_RANGE_DB};
 use super::patterns::{Bundle, Masker, Pattern, Trials, VALUES, Workspace, centre_and_spread};
 use super::stimulus::{CHANNELS, CLICKS, NOISE, PERIOD, SAMPLES, Token, Use, target_gain};
 use crate::error::check_range;
 use crate::numeric::fourier::Complex64;
 use crate::numeric::simd::MAX_LANES;
-use crate::progress::Unwatched;
+use crate::progress::{Meter, Unwatched};
 use crate::sphere::{ANGLE_ALLOWANCE_DEG, Nearest};
 use crate::{Error, Hrtf, Result};
 

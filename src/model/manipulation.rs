@@ -9,7 +9,7 @@ use super::features::bands::bandwidth_hz;
 use super::{Cue, Cues, Features};
 use crate::error::check_range;
 use crate::numeric::fourier::Fourier;
-use crate::progress::{Progress, Steps};
+use crate::progress::{Meter, Progress};
 use crate::{Ear, Hrtf, Result};
 
 /// What is done to the sound. The default does nothing.
@@ -149,9 +149,9 @@ impl Manipulation {
         let gains = Ear::BOTH.map(|ear| {
             (0..plan.spectrum.len()).map(|bin| self.power_gain(ear, bin as f64 * bin_hz)).collect::<Vec<_>>()
         });
-        let steps = Steps::new(progress, directions.len());
+        let meter = Meter::new(progress, directions.len());
         let change = |fourier: &mut Fourier, &direction: &usize| {
-            steps.begin()?;
+            meter.advance(1)?;
             let [left, right] = Ear::BOTH.map(|ear| {
                 let bins =
                     fourier.forward(hrtf.stored_response(direction, ear).iter().map(|&tap| f64::from(tap)));

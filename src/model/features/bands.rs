@@ -9,7 +9,7 @@ use super::Cues;
 use crate::error::check_range;
 use crate::hrtf::{Measurements, interaural};
 use crate::numeric::simd::{self, Aligned, MAX_LANES};
-use crate::progress::{Progress, Steps};
+use crate::progress::{Meter, Progress};
 use crate::{Ear, Error, Result};
 
 /// Responses that are filtered side by side. One vector alone would wait for its own results.
@@ -55,7 +55,7 @@ pub(super) fn levels_db(
     let longest_ring = filters.iter().map(|filter| filter.ring).max().unwrap_or(0);
     let (taps, bands) = (set.taps(), filters.len());
     let mut levels = vec![0.0; 2 * rows.len() * bands];
-    let steps = Steps::new(progress, (2 * rows.len()).div_ceil(BATCH) * bands);
+    let meter = Meter::new(progress, (2 * rows.len()).div_ceil(BATCH) * bands);
     levels.par_chunks_mut(BATCH * bands).enumerate().try_for_each(|(batch, levels)| {
         // This offset keeps the filters' decay from reaching slow denormal numbers.
         const OFFSET: f32 = 1e-15;
@@ -71,7 +71,7 @@ pub(super) fn levels_db(
         };
         let peaks: Vec<f64> = (0..levels.len() / bands).map(load).collect();
         for (band, filter) in filters.iter().enumerate() {
-            steps.begin()?;
+            meter.advance(1)?;
             let input = &input[..(taps + filter.ring) * BATCH];
             let sums = simd::run(Filtering { pole: filter.pole, input, squared: cues == Cues::Energy });
             for (lane, peak) in peaks.iter().enumerate() {

@@ -24,7 +24,7 @@ pub use posterior::Evidence;
 
 use super::{Cue, CueSet, Listener, Parameter, Parameters, Prior, Stimulus, Template};
 use crate::error::check_limit;
-use crate::progress::{Progress, Steps};
+use crate::progress::{Meter, Progress};
 use crate::{Direction, Error, Result};
 use noise::{DRAWS, Noise};
 use tables::{Tables, Weights};
@@ -241,7 +241,7 @@ impl Simulation {
         }
 
         let blocks = repetitions.len().div_ceil(DRAWS);
-        let steps = Steps::new(progress, groups.len() * blocks);
+        let meter = Meter::new(progress, groups.len() * blocks);
         Vec::from_iter(groups).into_par_iter().try_for_each(|(group, (members, rows))| {
             let mut lists = candidates::for_targets(&self.tables, weights, &members);
             if repetitions.len() >= WORTH_TIGHTENING {
@@ -254,7 +254,7 @@ impl Simulation {
             let columns: Vec<Vec<&mut [u16]>> =
                 (0..blocks).map(|_| rows.iter_mut().flat_map(Iterator::next).collect()).collect();
             columns.into_par_iter().enumerate().try_for_each(|(block, mut winners)| {
-                steps.begin()?;
+                meter.advance(1)?;
                 let draws = self.noise.block(&self.tables, group, repetitions.start / DRAWS + block);
                 for &member in &turns {
                     search::most_probable(

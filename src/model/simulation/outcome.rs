@@ -7,7 +7,7 @@ use crate::metrics::{Angles, Metrics, Responses, Tally, Trial};
 use crate::model::Parameters;
 use crate::model::motor::{self, Drawn};
 use crate::numeric::random::{Purpose, stream};
-use crate::progress::{Progress, Steps, Unwatched};
+use crate::progress::{Meter, Progress, Unwatched};
 use crate::sphere::ANGLE_ALLOWANCE_DEG;
 use crate::{Direction, Error, Result};
 
@@ -96,11 +96,11 @@ impl Simulation {
             let batch = batch?;
             let batch = batch.borrow();
             let buffers = || (Responses::default(), Angles::default());
-            let steps = Steps::new(progress, running.len().div_ceil(CHUNK));
+            let meter = Meter::new(progress, running.len().div_ceil(CHUNK));
             running.par_chunks_mut(CHUNK).enumerate().try_for_each_init(
                 buffers,
                 |(responses, angles), (chunk, running)| {
-                    steps.begin()?;
+                    meter.advance(1)?;
                     for (target, running) in (CHUNK * chunk..).zip(running) {
                         self.respond(batch, target, kappa, responses);
                         running.add(responses, angles);
