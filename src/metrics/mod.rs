@@ -11,6 +11,7 @@ pub(crate) use responses::{Angles, Responses};
 pub(crate) use tally::Tally;
 
 use crate::Direction;
+use crate::progress::Unwatched;
 
 /// Where a sound was, and where the listener pointed.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -186,7 +187,7 @@ impl Metrics {
             tally
         };
         let tallies: Vec<Tally> = trials.chunk_by(|a, b| a.target == b.target).map(tally).collect();
-        Tally::pooled(&tallies.iter().collect::<Vec<_>>())
+        Tally::pooled(&tallies.iter().collect::<Vec<_>>(), &Unwatched)
     }
 }
 

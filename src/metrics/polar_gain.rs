@@ -2,6 +2,7 @@
 
 use crate::numeric::simd;
 use crate::numeric::statistics::extent;
+use crate::progress::Progress;
 use crate::sphere::ANGLE_ALLOWANCE_DEG;
 
 /// Angles are whole fractions of a turn from −90°: they wrap for free, and their sums are exact.
@@ -61,23 +62,24 @@ fn units(angle_deg: f64) -> u32 {
     (angle_deg * UNITS_PER_DEG) as u32
 }
 
-/// The mean of the front and the rear slope.
-pub(super) fn gain(targets: &[&PolarResponses]) -> Option<f64> {
+/// The mean of the front and the rear slope. Each round reports to `progress`, which cannot stop it.
+pub(super) fn gain(targets: &[&PolarResponses], progress: &dyn Progress) -> Option<f64> {
     let (overhead, slack) = (units(180.0), units(ANGLE_ALLOWANCE_DEG));
     let half = |sign: f64, start: u32| {
         let members =
             targets.iter().filter(|target| sign * (target.target_deg - 90.0) >= -ANGLE_ALLOWANCE_DEG);
-        slope(&members.copied().collect::<Vec<_>>(), start, overhead + slack - u32::from(start > 0))
+        slope(&members.copied().collect::<Vec<_>>(), start, overhead + slack - u32::from(start > 0), progress)
     };
     let (front, rear) = rayon::join(|| half(-1.0, 0), || half(1.0, overhead - slack));
     Some(0.5 * (front? + rear?))
 }
 
 /// Fits the responses on the given arc, then again and again those within 40° of the last line.
-fn slope(targets: &[&PolarResponses], start: u32, length: u32) -> Option<f64> {
+fn slope(targets: &[&PolarResponses], start: u32, length: u32, progress: &dyn Progress) -> Option<f64> {
     let mut arcs = vec![(i64::from(start), length); targets.len()];
     let mut earlier: Vec<[f64; 2]> = Vec::new();
     for _ in 0..=100 {
+        progress.proceed(1.0);
         let mut kept = vec![[0; 2]; targets.len()];
         simd::vectorise(
             #[inline(always)]

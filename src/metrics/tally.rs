@@ -4,6 +4,7 @@ use super::polar_gain::{self, PolarResponses};
 use super::{Angles, Metric, Metrics, Responses};
 use crate::Direction;
 use crate::numeric::simd;
+use crate::progress::Progress;
 use crate::sphere::ANGLE_ALLOWANCE_DEG;
 
 /// The count, sum and sum of squares of a value, over the trials that qualify.
@@ -154,11 +155,12 @@ impl Tally {
     }
 
     /// The metrics over several targets.
-    pub(crate) fn pooled(tallies: &[&Self]) -> Metrics {
+    pub(crate) fn pooled(tallies: &[&Self], progress: &dyn Progress) -> Metrics {
         Metrics(Metric::ALL.map(|metric| {
             if metric == Metric::PolarGain {
                 return polar_gain::gain(
                     &tallies.iter().filter_map(|tally| tally.polar.as_ref()).collect::<Vec<_>>(),
+                    progress,
                 );
             }
             let mut all = Moments::default();

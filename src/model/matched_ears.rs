@@ -71,15 +71,22 @@ impl<H: Borrow<Hrtf>> MatchedEars<H> {
         }
         let (mut levels, mut shared) = (self.levels.select(&distinct), self.shared);
         if change.frequency_scale != 1.0 {
-            let scaled =
-                levels.scaled(hrtf, &distinct, options, change.frequency_scale, &stage(progress, 0.0, 0.7));
-            (levels, shared) = in_bands_of(own, scaled?);
+            let scaled = levels.scaled(
+                hrtf,
+                &distinct,
+                options,
+                change.frequency_scale,
+                &stage(progress, 0.0, 0.7),
+            )?;
+            progress.report(0.7)?;
+            (levels, shared) = in_bands_of(own, scaled);
         }
         if let Some((_, offsets)) = &self.other {
             levels.values -= offsets;
         }
         change.attenuate(&mut levels, hrtf, &distinct, options.cues, &stage(progress, 0.7, 1.0))?;
 
+        progress.report(1.0)?;
         let bands = own.frequencies_hz.iter().enumerate();
         let mut audible: Vec<bool> =
             bands.map(|(band, &hz)| band < shared && change.is_audible(hz)).collect();

@@ -134,7 +134,9 @@ impl Features {
             let rows = measured_rows(hrtf, directions);
             bands::levels_db(set, &rows, &frequencies_hz, frequency_scale, options.cues, reference, progress)
         });
-        let values = side_by_side(&[binaural.view(), mean_of_repeats(hrtf, directions, &levels?).view()]);
+        let levels = mean_of_repeats(hrtf, directions, &levels?);
+        progress.report(1.0)?;
+        let values = side_by_side(&[binaural.view(), levels.view()]);
         let directions = directions.iter().map(|&direction| hrtf.directions()[direction]).collect();
         Ok(Self { directions, frequencies_hz, values })
     }
@@ -204,7 +206,9 @@ impl Features {
     /// The given rows, in the given order.
     #[must_use]
     pub fn select(&self, rows: &[usize]) -> Self {
-        self.like(rows.iter().map(|&row| self.directions[row]).collect(), self.values.select(Axis(0), rows))
+        let mut values = Array2::zeros((rows.len(), self.values.ncols()));
+        values.outer_iter_mut().zip(rows).for_each(|(mut to, &row)| to.assign(&self.values.row(row)));
+        self.like(rows.iter().map(|&row| self.directions[row]).collect(), values)
     }
 
     /// Other directions and values, in the same bands.

@@ -118,7 +118,7 @@ impl Simulation {
             polar_counts: *polar_counts,
         };
         Ok(Outcome {
-            metrics: Tally::pooled(&tallies),
+            metrics: Tally::pooled(&tallies, progress),
             trials: tallies.iter().map(|tally| tally.trials()).sum(),
             targets: map_watched(&running, finish, || progress.report(1.0))?,
         })
