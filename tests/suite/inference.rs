@@ -37,21 +37,24 @@ fn plain_scores(
     template.directions().iter().enumerate().map(score).collect()
 }
 
+/// Sliders anywhere and often at an end, a custom prior with holes, and a few cues to leave out.
+fn any_settings(random: &mut impl rand::Rng) -> (Parameters, Prior, CueSet) {
+    let mut parameters = Parameters::default();
+    for parameter in Parameter::ALL {
+        let [low, high] = parameter.range();
+        parameters[parameter] = low * (high / low).powf(random.random_range(-0.2..1.2f64).clamp(0.0, 1.0));
+    }
+    let custom = (0..2_112).map(|_| random.random_range(-0.5..1.0f64).max(0.0)).collect();
+    (parameters, Prior::Custom(custom), Cue::ALL.into_iter().filter(|_| random.random_bool(0.15)).collect())
+}
+
 #[test]
 fn estimates_and_posteriors_equal_the_plain_formula_over_the_sliders_whole_ranges() {
     let mut random = random(1);
     let (mut trials, mut near_ties) = (0, 0);
     for round in 0..60 {
-        let mut parameters = Parameters::default();
-        for parameter in Parameter::ALL {
-            let [low, high] = parameter.range();
-            parameters[parameter] =
-                low * (high / low).powf(random.random_range(-0.2..1.2f64).clamp(0.0, 1.0));
-        }
-        let custom = (0..2_112).map(|_| random.random_range(-0.5..1.0f64).max(0.0)).collect();
-        let prior =
-            [Prior::Horizontal, Prior::Horizontal, Prior::Uniform, Prior::Custom(custom)][round % 4].clone();
-        let without = Cue::ALL.into_iter().filter(|_| random.random_bool(0.15)).collect();
+        let (parameters, custom, without) = any_settings(&mut random);
+        let prior = [Prior::Horizontal, Prior::Horizontal, Prior::Uniform, custom][round % 4].clone();
         let change = Manipulation {
             frequency_scale: if round % 5 == 0 { 1.2 } else { 1.0 },
             ..Manipulation::default()
@@ -301,14 +304,8 @@ fn an_excerpt_has_the_trials_that_its_targets_have_in_the_whole() {
 fn the_closer_pruning_of_long_runs_changes_no_estimate() {
     let mut random = random(11);
     for round in 0..24 {
-        let within = |all: Parameters, parameter: Parameter| {
-            let [low, high] = parameter.range();
-            all.with(parameter, low * (high / low).powf(random.random_range(-0.2..1.2f64).clamp(0.0, 1.0)))
-        };
-        let parameters = Parameter::ALL.into_iter().fold(Parameters::default(), within);
-        let custom = (0..2_112).map(|_| random.random_range(-0.5..1.0f64).max(0.0)).collect();
-        let prior = [Prior::Horizontal, Prior::Uniform, Prior::Custom(custom)][round % 3].clone();
-        let without = Cue::ALL.into_iter().filter(|_| random.random_bool(0.15)).collect();
+        let (parameters, custom, without) = any_settings(&mut random);
+        let prior = [Prior::Horizontal, Prior::Uniform, custom][round % 3].clone();
         let targets: Vec<usize> = (0..8).map(|_| random.random_range(0..710)).collect();
         let design = Design { prior, without, repetitions: 1_024, seed: round as u64 };
         let simulation = Simulation::new(&KEMAR, Stimulus::own(&KEMAR).select(&targets), design).unwrap();
